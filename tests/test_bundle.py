@@ -2,17 +2,13 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import parsegate
-from pysim.protocol import Beat, Kind
-from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.tools import run_tool
 from tests.fanty.support import ARITHMETIC, EXAMPLES, SELMAN_HIRST
 
-STORED = Path(__file__).parent / "stored"
 AWKWARD_WORDS = ["*/", "/*", "`define", "a\\", "??/", "verilator lint_off", "é", "1", "%s", 'q"']
 
 
@@ -109,12 +105,3 @@ def test_a_damaged_manifest_is_named(command, tmp_path, change, message):
     assert status == 2
     assert errors.startswith(str(manifest))
     assert message in errors
-
-
-@pytest.mark.parametrize("folder", sorted(STORED.glob("bundle-*")), ids=lambda path: path.name)
-def test_a_released_bundle_still_gives_its_answers(folder):
-    """Bundles in each released format, less their Verilog. Never regenerate them."""
-    respond = Bundle.open(folder).design().golden()
-    for case in json.loads((folder / "vectors.json").read_text()):
-        request = list(map(Beat, case["tdata"], map(Kind, case["tuser"])))
-        assert list(respond(request)) == case["response"]

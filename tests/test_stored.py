@@ -1,0 +1,84 @@
+"""What users stored with a released format still opens, and means the same.
+
+Never regenerate the files in `stored/`. Only one bundle there keeps its Verilog.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import parsegate
+from pysim.protocol import Beat, Kind
+from rtl_gen.bundle.identity import current_build_id, design_id
+from rtl_gen.bundle.manifest import Bundle
+from tests.marcus.toy_treebank import toy_treebank
+
+STORED = Path(__file__).parent / "stored"
+MODELS = STORED / "models-v1"
+BUILD_IDS = {
+    "bundle-v1-disambiguating": "21f4f9b27f2e9e65",
+    "bundle-v1-folded": "a39a929e2ed330e6",
+    "bundle-v1-lanes": "85c426edb98f3f71",
+    "bundle-v1-learning": "08dc5354725185e2",
+    "bundle-v1-marcus-parallel": "1b905383b3d52b8a",
+    "bundle-v1-marcus-rules": "04ee70459e60f677",
+    "bundle-v1-marcus-treebank": "dee45e6e27a0f554",
+    "bundle-v1-mdn": "01802c05be5ffa7c",
+    "bundle-v1-near-miss": "8a849ff5cbd44958",
+    "bundle-v1-network": "384f1ec0246b8c78",
+    "bundle-v1-scan": "a17a07dee2d92826",
+    "bundle-v1-stream": "405159e05bbc578b",
+    "bundle-v1-unlimited": "1da267a7d3d2819b",
+}
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("bundle-*")), ids=lambda path: path.name)
+def test_a_released_bundle_keeps_its_id_and_its_answers(folder):
+    bundle = Bundle.open(folder)
+    design = bundle.design()
+    assert bundle.manifest.build_id == BUILD_IDS[folder.name]
+    assert design_id(design) == BUILD_IDS[folder.name][:8]
+    respond = design.golden()
+    for case in json.loads((folder / "vectors.json").read_text()):
+        request = list(map(Beat, case["tdata"], map(Kind, case["tuser"])))
+        assert list(respond(request)) == case["response"]
+
+
+def test_a_whole_released_bundle_verifies_and_can_be_replaced(tmp_path):
+    folder = shutil.copytree(STORED / "bundle-v1-unlimited", tmp_path / "bundle")
+    assert current_build_id(Bundle.open(folder)) == BUILD_IDS["bundle-v1-unlimited"]
+    assert parsegate.verify(folder, cases=30).passed
+    parsegate.generate(parsegate.loads("S -> 'a'"), folder, name="new")
+    assert not (folder / "v1.v").exists()
+
+
+def test_a_released_model_of_rules_parses_as_it_did(command):
+    text = "John should have scheduled the meeting."
+    model = MODELS / "rules.safetensors"
+    result = json.loads(command("marcus", "parse", "--model", model, "--json", "--text", text)[1])
+    assert result["tree"] == (
+        "(S-decl (NP John) (AUX (modal should) (perf have)) "
+        "(VP (verb scheduled) (NP (det the) (noun meeting))) (punct .))"
+    )
+    assert result["strength"] == pytest.approx(9.376849228709844)
+
+
+def test_a_released_treebank_model_parses_as_it_did(command, tmp_path):
+    (tmp_path / "in.conllu").write_text(toy_treebank(3, seed=1))
+    model = MODELS / "treebank.safetensors"
+    output = command("marcus", "parse", "--model", model, "--json", tmp_path / "in.conllu")[1]
+    assert [json.loads(line)["heads"] for line in output.splitlines()] == [
+        [2, 0, 5, 5, 2, 9, 9, 9, 2, 13, 13, 13, 2],
+        [2, 0, 4, 2],
+        [2, 0, 4, 2, 8, 8, 8, 4],
+    ]
+
+
+def test_a_released_japanese_model_parses_as_it_did(command):
+    text = "太郎が店で買った本を読んだ。"
+    model = MODELS / "mdn.safetensors"
+    result = json.loads(command("mdn", "parse", "--model", model, "--json", "--text", text)[1])
+    assert result["heads"] == [2, 2, 3, 4, None]
+    assert [link["case"] for link in result["links"]] == ["subject", "location", "object"]
