@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from benchmarks.measure import print_table
-from tests.fanty.support import check_cores, check_models
+from tests.arch.support import check_cores, check_models
 
 GRAMMARS = 200
 

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import parsegate
 from parsegate.building import Build
 from parsegate.hardware import design
-from pysim.fanty.wire import request_for
 from pysim.grammar.sentences import SentenceLike, encode
-from pysim.protocol import Status, status_of
+from pysim.wire.protocol import Status, status_of
+from pysim.wire.requests import request_for
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.sim.exchange import simulate
 

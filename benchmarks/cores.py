@@ -11,7 +11,7 @@ from benchmarks.builds import DEVICE, Case, command_usage
 from benchmarks.measure import EXAMPLES, corpus, print_table
 from pysim.grammar.sampling import Sampler
 from pysim.grammar.sentences import SentenceLike, encode, to_text
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 SELMAN_HIRST = EXAMPLES / "selman_hirst.cfg"
 

@@ -12,7 +12,7 @@ from benchmarks import workloads
 from benchmarks.builds import DEVICE, Case
 from benchmarks.measure import corpus, print_tables
 from benchmarks.software import peer_rate, word_job
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 Row = Sequence[object]
 Spec = tuple[str, int, list[str]]

@@ -18,7 +18,7 @@ import parsegate
 from benchmarks.measure import EXAMPLES, cpu_time, print_table
 from parsegate.verification import DEFAULT_CASES
 from pysim.grammar.sampling import Sampler
-from pysim.protocol import STATUS_BITS
+from pysim.wire.protocol import STATUS_BITS
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.formal.deadline import Deadline
 from rtl_gen.formal.netlist import Netlist, read_netlist

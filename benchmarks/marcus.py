@@ -25,7 +25,7 @@ from benchmarks.measure import corpus, cpu_seconds, cpu_time, print_table
 from parsegate import marcus
 from pysim.marcus.dependency.model import score
 from pysim.marcus.models import wire_for
-from pysim.treebank import read_treebank
+from pysim.text.treebank import read_treebank
 from rtl_gen.export import to_verilog
 from rtl_gen.marcus.design import design_of
 from rtl_gen.marcus.paper_machine import parallel_network

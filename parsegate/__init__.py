@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from pysim.errors import ParsegateError as ParsegateError
     from pysim.forest import Forest as Forest
     from pysim.forest import Tree as Tree
-    from pysim.protocol import Status as Status
+    from pysim.wire.protocol import Status as Status
 
 _MODULES = {
     "parsegate.board": ["Port", "connect", "parse_on_board", "scan_on_board", "virtual_board"],
@@ -64,7 +64,7 @@ _MODULES = {
     "parsegate.verification": ["verify"],
     "pysim.errors": ["ParsegateError"],
     "pysim.forest": ["Forest", "Tree"],
-    "pysim.protocol": ["Status"],
+    "pysim.wire.protocol": ["Status"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 _SUBMODULES = ("dynamics", "marcus", "mdn")

@@ -12,17 +12,17 @@ from parsegate.hardware import HardwareOptions, design
 from parsegate.result import Result
 from parsegate.simulation import result_of
 from pysim.errors import Location, ParsegateError
-from pysim.fanty.wire import request_for
-from pysim.files import PathLike
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.stored import dump_grammar
-from pysim.protocol import Beat, Request
+from pysim.text.files import PathLike
+from pysim.wire.protocol import Beat, Request
+from pysim.wire.requests import request_for
+from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.stream.scan import matches_in
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
-from rtl_gen.fanty.base import GrammarDesign
-from rtl_gen.fanty.scan import matches_in
 from rtl_gen.host.link import Link
 from rtl_gen.host.noise import Noise
 from rtl_gen.host.port import Port

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from pysim.errors import ParsegateError
-from pysim.files import PathLike
+from pysim.text.files import PathLike
 from rtl_gen.board.plan import board_job
 from rtl_gen.board.platforms import BoardLike, find_board
 from rtl_gen.bundle.manifest import Bundle

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.settled import Settled
+from pysim.arch.dynamic.parser import DynamicParser
+from pysim.arch.dynamic.reading import TreeReader
+from pysim.arch.dynamic.settings import CUTOFF, Dynamics
 from pysim.errors import Location, ParsegateError
-from pysim.fanty import wire
-from pysim.fanty.dynamics.parser import DynamicParser
-from pysim.fanty.dynamics.reading import TreeReader
-from pysim.fanty.dynamics.settings import CUTOFF, Dynamics
-from pysim.files import PathLike
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.stored import dump_grammar
-from pysim.protocol import Response
+from pysim.text.files import PathLike
+from pysim.wire import requests as wire
+from pysim.wire.protocol import Response
 
 if TYPE_CHECKING:
+    from rtl_gen.arch.dynamic.design import DynamicDesign
     from rtl_gen.bundle.manifest import Bundle
-    from rtl_gen.dynamic.design import DynamicDesign
     from rtl_gen.host.port import Port
 
 
@@ -107,7 +107,7 @@ def design(
     **options: Unpack[DynamicsOptions],
 ) -> DynamicDesign:
     """The hardware, with its golden model. Spare rules imply near misses, and rank by default."""
-    from rtl_gen.dynamic.design import DynamicDesign
+    from rtl_gen.arch.dynamic.design import DynamicDesign
 
     grammar = as_grammar(grammar)
     if max_len is None:
@@ -141,7 +141,7 @@ def _design_in(
     bundle: Bundle, grammar: Grammar, max_len: int | None, learns: bool, options: DynamicsOptions
 ) -> DynamicDesign:
     """A bundle's design, if it is what was asked for, with the grammar's source positions."""
-    from rtl_gen.dynamic.design import DynamicDesign
+    from rtl_gen.arch.dynamic.design import DynamicDesign
 
     built = bundle.design()
     assert isinstance(built, DynamicDesign)

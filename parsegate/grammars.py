@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from parsegate.parser import Parser
-from pysim.files import PathLike
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers import read_grammar
+from pysim.text.files import PathLike
 
 GrammarLike = Parser | Grammar | PathLike
 """What `load` or `loads` returned, its `grammar`, or the path of a grammar file."""

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TypedDict, Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
-from pysim.files import PathLike
+from pysim.text.files import PathLike
+from rtl_gen.arch.base import GrammarDesign, Options
+from rtl_gen.arch.choice import DEFAULT_TARGET, auto_design, check_target
+from rtl_gen.arch.registry import design_for
 from rtl_gen.bundle.escape import module_name_for
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.bundle.writer import write_bundle
-from rtl_gen.fanty.base import GrammarDesign, Options
-from rtl_gen.fanty.choice import DEFAULT_TARGET, auto_design, check_target
-from rtl_gen.fanty.design import design_for
 from rtl_gen.shell import Shell
 
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Unpack
 from parsegate.dynamics import Tuning, choose_dynamics, encode_all, settle
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.settled import Settled
+from pysim.arch.dynamic.growing import Preferences, with_rules
+from pysim.arch.dynamic.learning import LearningNetwork
+from pysim.arch.dynamic.parser import DynamicParser
+from pysim.arch.dynamic.reading import TreeReader, rule_text
+from pysim.arch.dynamic.settings import Dynamics
 from pysim.errors import Location, ParsegateError
-from pysim.fanty.dynamics.growing import Preferences, with_rules
-from pysim.fanty.dynamics.learning import LearningNetwork
-from pysim.fanty.dynamics.parser import DynamicParser
-from pysim.fanty.dynamics.reading import TreeReader, rule_text
-from pysim.fanty.dynamics.settings import Dynamics
-from pysim.fanty.wire import early_status, request_for
-from pysim.files import PathLike, write_whole
 from pysim.grammar.analysis import nullable
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike
 from pysim.grammar.writer import grammar_to_text
+from pysim.text.files import PathLike, write_whole
+from pysim.wire.requests import early_status, request_for
 
 if TYPE_CHECKING:
     from rtl_gen.host.port import Port

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pysim.errors import ParsegateError
-from pysim.files import PathLike, read_text, write_whole
 from pysim.marcus import host, models
 from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
@@ -26,7 +25,8 @@ from pysim.marcus.paper.result import Parse, UnknownWord
 from pysim.marcus.paper.rules import Grammar, grammar_from_text
 from pysim.marcus.paper.statements import MAX_FILE_BYTES
 from pysim.marcus.reading import read_sentences, sentences_in
-from pysim.treebank import Sentence, Word, read_treebank
+from pysim.text.files import PathLike, read_text, write_whole
+from pysim.text.treebank import Sentence, Word, read_treebank
 
 if TYPE_CHECKING:
     from pysim.marcus.dependency.model import DependencyModel, Scores

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, write_whole
 from pysim.mdn.analysis import Analysis, Link
 from pysim.mdn.model import Model, load_model
 from pysim.mdn.page import picture
@@ -21,6 +20,7 @@ from pysim.mdn.problem import Arc, Corrections, Problem
 from pysim.mdn.scoring import Score, marks, nearest_predicates, read_scorable
 from pysim.mdn.sentences import Sentence, from_text, read_sentences
 from pysim.mdn.wire import DEFAULT_NODES
+from pysim.text.files import PathLike, write_whole
 
 if TYPE_CHECKING:
     from rtl_gen.bundle.manifest import Bundle

@@ -11,14 +11,14 @@ from parsegate.result import Result
 from pysim.engine import longest_matches
 from pysim.engine.judge import Judge
 from pysim.errors import Diagnostic, ParsegateError
-from pysim.files import PathLike
 from pysim.forest import Forest
 from pysim.grammar.checks import warnings
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers import grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.streams import stream_tokens
-from pysim.protocol import Status
+from pysim.text.files import PathLike
+from pysim.wire.protocol import Status
 
 CHUNK_SENTENCES = 1 << 14
 CHUNK_SIZE = 1 << 20  # characters or tokens, and 64 for each sentence

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from parsegate.result import Result
-from pysim.fanty.picture import Outcome, trees_page
 from pysim.pages import embed
+from pysim.pages.trace import Outcome, trees_page
 
 MAX_TREES = 20
 

@@ -17,7 +17,7 @@ from pysim.forest import Forest, Tree
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, to_text, token_name
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 
 class Slot(NamedTuple):

@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from parsegate.result import Result, Slot
-from pysim.fanty.dynamics.circuit import Match
-from pysim.fanty.dynamics.reading import Parse, TreeReader, rule_text
+from pysim.arch.dynamic.circuit import Match
+from pysim.arch.dynamic.reading import Parse, TreeReader, rule_text
 from pysim.forest import Tree
 from pysim.grammar.model import Rule
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 _WITH_TREE = (Status.ACCEPT, Status.NEAR_MISS, Status.OVERFLOW)
 

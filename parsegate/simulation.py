@@ -9,11 +9,11 @@ from typing import Unpack
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import HardwareOptions, design
 from parsegate.result import Result
-from pysim.fanty.wire import request_for
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
-from pysim.protocol import Beat, Response
-from rtl_gen.fanty.base import GrammarDesign
-from rtl_gen.fanty.scan import matches_in
+from pysim.wire.protocol import Beat, Response
+from pysim.wire.requests import request_for
+from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.stream.scan import matches_in
 from rtl_gen.sim import exchange
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from parsegate.grammars import GrammarLike, as_grammar
-from pysim.fanty.size import MAX_LEN, network_size
-from rtl_gen.fanty.base import Options
-from rtl_gen.fanty.choice import DEFAULT_TARGET, Candidate, candidates, check_target, fastest
+from pysim.arch.network.size import MAX_LEN, network_size
+from rtl_gen.arch.base import Options
+from rtl_gen.arch.choice import DEFAULT_TARGET, Candidate, candidates, check_target, fastest
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.flow.devices import DEVICES
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from parsegate.settled import Settled
+from pysim.arch.dynamic.chip import Answer
+from pysim.arch.dynamic.reading import TreeReader, rule_text
+from pysim.arch.dynamic.templates import Command, command, write_command
 from pysim.errors import ParsegateError
-from pysim.fanty.dynamics.chip import Answer
-from pysim.fanty.dynamics.reading import TreeReader, rule_text
-from pysim.fanty.dynamics.templates import Command, command, write_command
-from pysim.fanty.wire import request_for
 from pysim.grammar.sentences import SentenceLike, encode
-from pysim.protocol import Request, Response, Status
-from rtl_gen.dynamic.design import DynamicDesign
+from pysim.wire.protocol import Request, Response, Status
+from pysim.wire.requests import request_for
+from rtl_gen.arch.dynamic.design import DynamicDesign
 
 Exchange = Callable[[list[Request]], Iterable[Response]]
 

@@ -14,23 +14,23 @@ from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.pictures import outcome_of
 from parsegate.result import Result
 from parsegate.settled import Settled
+from pysim.arch.dynamic.catalogue import Catalogue
+from pysim.arch.dynamic.circuit import Circuit, strips_of
+from pysim.arch.dynamic.learning import AddedUnit, LearningNetwork
+from pysim.arch.dynamic.ranking import Ranking
+from pysim.arch.dynamic.reading import TreeReader
+from pysim.arch.dynamic.settings import Dynamics
+from pysim.arch.dynamic.settling import Settling
+from pysim.arch.network.history import History
+from pysim.arch.network.three_level import ON, PRIMED, run_three_level
+from pysim.arch.network.units import Network, UnitKind, build_network
 from pysim.errors import ParsegateError
-from pysim.fanty.catalogue import Catalogue
-from pysim.fanty.dynamics.circuit import Circuit, strips_of
-from pysim.fanty.dynamics.learning import AddedUnit, LearningNetwork
-from pysim.fanty.dynamics.ranking import Ranking
-from pysim.fanty.dynamics.reading import TreeReader
-from pysim.fanty.dynamics.settings import Dynamics
-from pysim.fanty.dynamics.settling import Settling
-from pysim.fanty.history import History
-from pysim.fanty.network import Network, UnitKind, build_network
-from pysim.fanty.picture import network_page
-from pysim.fanty.three_level import ON, PRIMED, run_three_level
-from pysim.files import PathLike, write_whole
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.pages import embed
-from pysim.protocol import Status
+from pysim.pages.trace import network_page
+from pysim.text.files import PathLike, write_whole
+from pysim.wire.protocol import Status
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def trace(
     settling = Settling.of(network, circuit, encoded.sentence)
     history = History(network.size, settling.run())
     if engine != "model":
-        from rtl_gen.dynamic.probe import watch_potentials
+        from rtl_gen.arch.dynamic.probe import watch_potentials
 
         hardware = design(grammar, max_len=max_len, **options)
         watched = watch_potentials(hardware, encoded.sentence, _steps_to_watch(history), engine)
@@ -176,7 +176,7 @@ def _trace_plain(grammar: Grammar, encoded: Encoded, max_len: int, engine: str) 
     network = build_network(grammar, max_len)
     history = History(network.size, run_three_level(network, encoded.sentence))
     if engine != "model":
-        from rtl_gen.fanty.probe import watch_units
+        from rtl_gen.arch.network.probe import watch_units
 
         watched = watch_units(grammar, max_len, encoded.sentence, _steps_to_watch(history), engine)
         history = History(network.size, (np.where(on, ON, PRIMED * up) for up, on in watched))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pysim.errors import ParsegateError
-from pysim.files import PathLike
+from pysim.text.files import PathLike
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.sim.verify import Mismatch, Verification, run_bench
 

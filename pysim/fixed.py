@@ -1,4 +1,4 @@
-"""Fixed-point arithmetic, defined once for every parser. `rtl_gen.fixed` has the hardware twins.
+"""Fixed-point arithmetic, defined once for every parser; `rtl_gen.lib.fixed` has the twins.
 
 Rounding is to the nearest integer, and a half goes up (toward +infinity), which in hardware is one
 addition and a shift. Saturation clamps and never wraps. A tie for the largest value goes to the

@@ -20,8 +20,8 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, write_whole
 from pysim.fixed import Range
+from pysim.text.files import PathLike, write_whole
 
 MAX_BYTES = 256 << 20
 _HEADER = "parsegate.json"

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from pysim.protocol import Request, Response
-from rtl_gen.streams import Core
+from pysim.wire.protocol import Request, Response
+from rtl_gen.lib.streams import Core
 
 KINDS = ("fanty", "dynamic", "marcus", "mdn")
 """Each kind has `restore(settings, folder) -> Design` in the module `rtl_gen.KIND.design`."""

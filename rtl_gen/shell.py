@@ -6,7 +6,7 @@ from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from rtl_gen.streams import KIND_BITS, Core, SkidBuffer
+from rtl_gen.lib.streams import KIND_BITS, Core, SkidBuffer
 
 
 def shell_ports(input_width: int, output_width: int) -> dict[str, wiring.Member]:

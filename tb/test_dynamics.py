@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from parsegate import Status, dynamics, learn, load, settle, trace
-from pysim.fanty.dynamics.settling import Settling
-from pysim.fanty.dynamics.templates import Command, command
-from pysim.fanty.wire import request_for
+from pysim.arch.dynamic.settling import Settling
+from pysim.arch.dynamic.templates import Command, command
 from pysim.grammar.sentences import encode
 from pysim.grammar.writer import grammar_to_text
-from pysim.protocol import status_of
-from rtl_gen.dynamic.design import DynamicDesign
-from rtl_gen.dynamic.probe import watch_potentials
+from pysim.wire.protocol import status_of
+from pysim.wire.requests import request_for
+from rtl_gen.arch.dynamic.design import DynamicDesign
+from rtl_gen.arch.dynamic.probe import watch_potentials
 from rtl_gen.sim.exchange import simulate
 from rtl_gen.sim.verify import run_bench
 from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, TWO_GAPS, all_sentences, grammar_of

@@ -9,7 +9,7 @@ import pytest
 
 import parsegate
 from rtl_gen.tools import environment_for
-from tests.fanty.support import ARITHMETIC, EXAMPLES
+from tests.arch.support import ARITHMETIC, EXAMPLES
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from pysim.marcus.paper.lexicon import Code, lexicon_from_text
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.rules import grammar_from_text
 from pysim.marcus.wire import sentence_request
-from pysim.treebank import parse_conllu
+from pysim.text.treebank import parse_conllu
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.host.port import Port
 from rtl_gen.marcus.design import design_of

@@ -6,7 +6,7 @@ import pytest
 
 from parsegate import Status, mdn
 from pysim.mdn.rules import LinkRule, Rules
-from pysim.protocol import Kind
+from pysim.wire.protocol import Kind
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.mdn.design import NetworkDesign, slowest_network
 from rtl_gen.sim.exchange import simulate

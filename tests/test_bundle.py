@@ -7,7 +7,7 @@ import pytest
 
 import parsegate
 from rtl_gen.tools import run_tool
-from tests.fanty.support import ARITHMETIC, EXAMPLES, SELMAN_HIRST
+from tests.arch.support import ARITHMETIC, EXAMPLES, SELMAN_HIRST
 
 AWKWARD_WORDS = ["*/", "/*", "`define", "a\\", "??/", "verilator lint_off", "é", "1", "%s", 'q"']
 

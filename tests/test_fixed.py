@@ -9,7 +9,7 @@ from amaranth.sim import Simulator
 
 from pysim import fixed
 from pysim.fixed import Range
-from rtl_gen import fixed as twins
+from rtl_gen.lib import fixed as twins
 
 
 @pytest.mark.parametrize("shift", [0, 1, 3])

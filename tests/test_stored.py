@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import parsegate
-from pysim.protocol import Beat, Kind
+from pysim.wire.protocol import Beat, Kind
 from rtl_gen.bundle.identity import current_build_id, design_id
 from rtl_gen.bundle.manifest import Bundle
 from tests.marcus.toy_treebank import toy_treebank
@@ -50,7 +50,7 @@ def test_a_whole_released_bundle_verifies_and_can_be_replaced(tmp_path):
     folder = shutil.copytree(STORED / "bundle-v1-unlimited", tmp_path / "bundle")
     assert current_build_id(Bundle.open(folder)) == BUILD_IDS["bundle-v1-unlimited"]
     assert parsegate.verify(folder, cases=30).passed
-    parsegate.generate(parsegate.loads("S -> 'a'"), folder, name="new")
+    parsegate.generate(parsegate.loads("S -> 'a'"), folder, name="later")
     assert not (folder / "v1.v").exists()
 
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from pysim.errors import ParsegateError
-from pysim.treebank import read_treebank
+from pysim.text.treebank import read_treebank
 
 TEXT = """\
 # text = Café's open

@@ -12,7 +12,7 @@ from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.learning import Learned, check_output, learn, learn_preferences
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import read_sentences
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,11 +15,11 @@ from parsegate.cli.options import bounded_int
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
-from pysim.files import open_whole, write_whole
 from pysim.marcus.host import Result
 from pysim.marcus.models import Model
 from pysim.marcus.network import MAX_WIDTH
 from pysim.marcus.wire import MAX_LEN
+from pysim.text.files import open_whole, write_whole
 
 _RULE_OPTIONS = ("lexicon", "method", "optimiser", "hidden")
 _TREEBANK_OPTIONS = ("dev", "recipe", "epochs", "max_bytes", "credit")

@@ -17,10 +17,10 @@ from parsegate.cli.options import bounded_int
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
-from pysim.files import write_whole
 from pysim.mdn.problem import Arc
 from pysim.mdn.wire import DEFAULT_NODES, MAX_CORE_NODES, MIN_CORE_NODES
-from pysim.protocol import Status
+from pysim.text.files import write_whole
+from pysim.wire.protocol import Status
 
 _PROMPT = "forbid I:J, force I:J, undo, or Enter to accept> "
 

@@ -21,7 +21,7 @@ from pysim.engine.judge import Judge
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, encode, read_sentence_blocks, read_sentences
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 BLOCK_BYTES = 1 << 18
 

@@ -14,7 +14,7 @@ from parsegate.result import Result
 from pysim.engine.tables import tables_for
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 # A sentence is shown on one line, and must not command the terminal.
 _ESCAPES = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)]}

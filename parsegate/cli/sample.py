@@ -9,10 +9,10 @@ from contextlib import nullcontext
 
 from parsegate.cli.options import add_grammar_arguments, bounded_int, load_grammar
 from parsegate.sampling import DEFAULT_BYTES, DEFAULT_WORDS, sample
-from pysim.files import open_whole
 from pysim.grammar.sampling import MAX_SAMPLE_LEN
 from pysim.grammar.sentences import record_of
-from pysim.protocol import Status
+from pysim.text.files import open_whole
+from pysim.wire.protocol import Status
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

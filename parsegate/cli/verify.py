@@ -12,7 +12,7 @@ from parsegate import verification
 from parsegate.cli.options import bounded_int
 from parsegate.cli.progress import progress_line
 from parsegate.verification import DEFAULT_CASES, DEFAULT_SIMULATOR, DEFAULT_TIMEOUT, Report
-from pysim.protocol import status_of
+from pysim.wire.protocol import status_of
 from rtl_gen.sim.verify import SIMULATORS, Mismatch
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 from pysim.engine.judge import UNDECIDED
 from pysim.engine.tables import Tables
 from pysim.engine.tokeniser import UNKNOWN_WORD, UNUSUAL, split_bytes
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 BYTES_PER_THREAD = 1 << 15
 

@@ -13,7 +13,7 @@ from pysim.engine.recogniser import Recogniser
 from pysim.engine.tables import tables_for
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, text_bytes
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 _ACCEPT, _REJECT = Status.ACCEPT, Status.REJECT  # an enum's members are slow to look up
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, decode
 from pysim.grammar.model import Alphabet, Sentence
-from pysim.lines import BLOCK_BYTES, Block, is_utf8, read_blocks
+from pysim.text.files import PathLike, decode
+from pysim.text.lines import BLOCK_BYTES, Block, is_utf8, read_blocks
 
 SentenceLike = str | bytes | Sequence[str | int | Sequence[str | int]]
 """Text, bytes, or a list of tokens in which an inner list gives one position's alternatives."""

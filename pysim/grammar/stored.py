@@ -6,8 +6,8 @@ import json
 from typing import Any
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, read_text
 from pysim.grammar.model import Alphabet, Grammar, Rule, Symbol
+from pysim.text.files import PathLike, read_text
 
 FILE_NAME = "grammar.json"
 FORMAT = "parsegate-grammar"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, decode, input_name
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import split_words, text_bytes
-from pysim.lines import MAX_LINE_BYTES, read_chunks, without_byte_order_mark
+from pysim.text.files import PathLike, decode, input_name
+from pysim.text.lines import MAX_LINE_BYTES, read_chunks, without_byte_order_mark
 
 _SPACES = b" \t\n\r\f\v"
 

@@ -13,8 +13,8 @@ from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse
 from pysim.marcus.paper.wire import PaperWire
 from pysim.marcus.reading import Line
-from pysim.protocol import Carrier
-from pysim.treebank import Sentence
+from pysim.text.treebank import Sentence
+from pysim.wire.protocol import Carrier
 
 if TYPE_CHECKING:
     from pysim.marcus.dependency.model import DependencyModel

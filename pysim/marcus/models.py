@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike
 from pysim.marcus.network import VERSIONS
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.wire import PaperWire
 from pysim.modelfile import read_model
+from pysim.text.files import PathLike
 
 # Dependency models need Numba, which takes longer to import than the papers' parser takes to run.
 if TYPE_CHECKING:

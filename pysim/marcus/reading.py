@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from pysim.errors import Location
-from pysim.files import PathLike, input_name
-from pysim.lines import read_blocks
-from pysim.treebank import MAX_SENTENCE_LINES, Sentence, looks_like_conllu, parse_conllu
+from pysim.text.files import PathLike, input_name
+from pysim.text.lines import read_blocks
+from pysim.text.treebank import MAX_SENTENCE_LINES, Sentence, looks_like_conllu, parse_conllu
 
 
 class Line(NamedTuple):

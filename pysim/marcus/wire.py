@@ -15,7 +15,7 @@ import numpy as np
 from pysim.errors import ParsegateError
 from pysim.fixed import sign_extend
 from pysim.marcus.network import Network
-from pysim.protocol import Beat, Kind, Request, Response, Status, bus_width
+from pysim.wire.protocol import Beat, Kind, Request, Response, Status, bus_width
 
 MAX_LEN = 4096
 

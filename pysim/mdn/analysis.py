@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pysim.mdn.network import Outcome, relations
 from pysim.mdn.problem import Arc, Corrections, Problem, main_heads
 from pysim.mdn.tree import complete_tree
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 RULES_SHOWN = 3
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike
 from pysim.mdn.lexicon import Lexicon
 from pysim.mdn.rules import Rules
 from pysim.mdn.tables import read_toml
 from pysim.modelfile import ModelFile, read_model
+from pysim.text.files import PathLike
 
 KIND, VERSION = "mdn", 1
 SHIPPED = ("gsd", "paper")

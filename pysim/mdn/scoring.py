@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike
 from pysim.mdn.sentences import Example, Sentence, read_examples
+from pysim.text.files import PathLike
 
 
 class Score(NamedTuple):

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from pysim import treebank
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, input_name
-from pysim.lines import read_lines
 from pysim.mdn.bunsetsu import Bunsetsu, Word, sentence_of
 from pysim.mdn.morphology import role_of, split_sentences, with_long_units
+from pysim.text import treebank
+from pysim.text.files import PathLike, input_name
+from pysim.text.lines import read_lines
 
 MAX_CHARACTERS = 4000
 _TEXT_COMMENT = "# text = "

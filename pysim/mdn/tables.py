@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, read_bytes
+from pysim.text.files import PathLike, read_bytes
 
 VERSION = 1
 MAX_BYTES = 32 << 20

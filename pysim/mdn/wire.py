@@ -16,7 +16,7 @@ from pysim.fixed import Integers, sign_extend
 from pysim.mdn.candidates import MAX_FRAMES
 from pysim.mdn.lexicon import DEEP_CASES
 from pysim.mdn.network import DRIVES, MAX_ROUNDS, STEPS, LinkTable, Network, Outcome, settle
-from pysim.protocol import Beat, Kind, Request, Response, Status, bus_width
+from pysim.wire.protocol import Beat, Kind, Request, Response, Status, bus_width
 
 DEFAULT_NODES = 64
 MIN_CORE_NODES, MAX_CORE_NODES = 2, 256

@@ -6,13 +6,13 @@ from amaranth import Module, Mux, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from pysim.framing import FRAMES, Operation
-from pysim.protocol import Kind
+from pysim.wire.framing import FRAMES, Operation
+from pysim.wire.protocol import Kind
 from rtl_gen.board import uart
 from rtl_gen.board.buffers import RequestBuffer, ResponseBuffer
 from rtl_gen.board.frames import FrameReader, FrameWriter
 from rtl_gen.board.packets import RequestUnpacker, ResponsePacker, Stuffer
-from rtl_gen.streams import beat_layout, word_layout
+from rtl_gen.lib.streams import beat_layout, word_layout
 
 
 class Bridge(wiring.Component):

@@ -9,7 +9,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from pysim.framing import BUFFER_BYTES, CHECK_BYTES, POSITIONS
+from pysim.wire.framing import BUFFER_BYTES, CHECK_BYTES, POSITIONS
 from rtl_gen.board.packets import BYTES
 
 POSITION = range(POSITIONS)

@@ -9,7 +9,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.crc.catalog import CRC32_ISO_HDLC
 from amaranth.lib.wiring import In, Out
 
-from pysim.framing import (
+from pysim.wire.framing import (
     CHECK_BYTES,
     FLIP,
     FRAMES,
@@ -21,7 +21,7 @@ from pysim.framing import (
 )
 from rtl_gen.board.buffers import POSITION
 from rtl_gen.board.packets import BYTES
-from rtl_gen.streams import word_layout
+from rtl_gen.lib.streams import word_layout
 
 HEADER_FIELDS = data.StructLayout(
     {"operation": 8, "tag": 8, "session": 16, "sent": 16, "received": 16, "limit": 8}

@@ -8,7 +8,7 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from pysim.protocol import STATUS_BITS, Status
+from pysim.wire.protocol import STATUS_BITS, Status
 
 LEDS = ("line fault", "ready", "accepted", "not accepted")
 

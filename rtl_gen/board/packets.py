@@ -1,4 +1,4 @@
-"""Between streams of bytes and a core's packets, in the forms that `pysim.framing` defines."""
+"""Between streams of bytes and a core's packets, in the forms that `pysim.wire.framing` defines."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from pysim.framing import FLIP, RESPONSES, RUN_BITS, Delimiting
-from rtl_gen.streams import beat_layout, word_layout
+from pysim.wire.framing import FLIP, RESPONSES, RUN_BITS, Delimiting
+from rtl_gen.lib.streams import beat_layout, word_layout
 
 BYTES = stream.Signature(8)
 

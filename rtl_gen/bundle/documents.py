@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from amaranth.lib.wiring import In
 
-from pysim.protocol import Kind, Status
+from pysim.wire.protocol import Kind, Status
 from rtl_gen.bundle.escape import c_string, identifiers, in_comment
 from rtl_gen.bundle.manifest import Manifest
 from rtl_gen.design import Datasheet

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, read_text
+from pysim.text.files import PathLike, read_text
 from rtl_gen.bundle.escape import check_module_name
 from rtl_gen.design import KINDS, Design
 

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike
+from pysim.text.files import PathLike
 from rtl_gen.bundle import documents
 from rtl_gen.bundle.escape import check_module_name
 from rtl_gen.bundle.identity import build_id

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from pysim.errors import ParsegateError
-from pysim.files import write_whole
+from pysim.text.files import write_whole
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.flow.families import Family
 from rtl_gen.flow.outcome import Build, BuildError, misfit_message, timing_message, utilisation

@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 
 from pysim.errors import Location, ParsegateError, import_extra
-from pysim.files import write_whole
+from pysim.text.files import write_whole
 from rtl_gen.tools import find_tool, run_tool
 
 

@@ -9,7 +9,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from pysim.protocol import Kind
+from pysim.wire.protocol import Kind
 from rtl_gen.formal.host import Case, Exchange
 from rtl_gen.formal.solver import Solver
 from rtl_gen.formal.specification import Shape, Specification

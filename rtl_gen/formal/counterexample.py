@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pysim.protocol import Beat, Kind
+from pysim.wire.protocol import Beat, Kind
 from rtl_gen.design import Design
 from rtl_gen.formal.checker import Run
 from rtl_gen.formal.graph import number
 from rtl_gen.formal.host import Exchange
+from rtl_gen.lib.streams import KIND_BITS
 from rtl_gen.sim.verify import Mismatch
-from rtl_gen.streams import KIND_BITS
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import numpy as np
 
 from rtl_gen.formal.graph import FALSE, TRUE, Bits, Graph, bits, number
 from rtl_gen.formal.netlist import Netlist, Ports
-from rtl_gen.streams import KIND_BITS
+from rtl_gen.lib.streams import KIND_BITS
 
 
 class Exchange(NamedTuple):

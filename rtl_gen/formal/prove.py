@@ -6,9 +6,9 @@ import enum
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
-from rtl_gen.fanty.base import GrammarDesign
 from rtl_gen.formal.checker import Checker
 from rtl_gen.formal.claims import Claim, Claims
 from rtl_gen.formal.counterexample import Counterexample, first_mismatch

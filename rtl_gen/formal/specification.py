@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from pysim.protocol import STATUS_BITS, Kind, Status
-from rtl_gen.fanty.base import GrammarDesign
-from rtl_gen.fanty.network import NetworkDesign
-from rtl_gen.fanty.scan import LENGTH_BITS
+from pysim.wire.protocol import STATUS_BITS, Kind, Status
+from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.network.design import NetworkDesign
+from rtl_gen.arch.stream.scan import LENGTH_BITS
 from rtl_gen.formal.graph import FALSE, TRUE, bits, constant
 from rtl_gen.formal.host import Exchange
 from rtl_gen.formal.reference import Position, Reference
-from rtl_gen.streams import KIND_BITS
+from rtl_gen.lib.streams import KIND_BITS
 
 Shape = tuple[Kind | None, ...]
 """Each beat's TUSER. The last may be None, which stands for any."""

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 import serial
 
 from pysim.errors import Location, ParsegateError
-from pysim.framing import BUFFER_BYTES, FRAMES, Reply, read_reply
+from pysim.wire.framing import BUFFER_BYTES, FRAMES, Reply, read_reply
 
 # pyserial's own exceptions are OSErrors, but it lets those of termios through.
 _PORT_ERRORS: tuple[type[Exception], ...]

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from pysim import framing
 from pysim.errors import ParsegateError
-from pysim.framing import BUFFER_BYTES, CHECK_BYTES, GREETING, POSITIONS, Operation, Reply
-from pysim.protocol import Kind, Request
+from pysim.wire import framing
+from pysim.wire.framing import BUFFER_BYTES, CHECK_BYTES, GREETING, POSITIONS, Operation, Reply
+from pysim.wire.protocol import Kind, Request
 from rtl_gen.flow.boards import FAST_BAUD, SAFE_BAUD
 from rtl_gen.host.line import Line
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pysim.errors import ParsegateError
-from pysim.framing import FRAMES
+from pysim.wire.framing import FRAMES
 
 # Events on the way to the board, beside the bytes; virtual.v acts them out.
 SETTLE, RESET, BREAK = 0x100, 0x101, 0x200

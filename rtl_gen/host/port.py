@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike
-from pysim.protocol import Request, Response, Status, status_of
+from pysim.text.files import PathLike
+from pysim.wire.protocol import Request, Response, Status, status_of
 from rtl_gen.bundle.identity import current_build_id, design_id
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design

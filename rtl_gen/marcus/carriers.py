@@ -10,7 +10,7 @@ import numpy as np
 from pysim.errors import Location, ParsegateError
 from pysim.marcus.models import Model
 from pysim.marcus.paper.model import PaperModel
-from pysim.protocol import Carrier, Request, Response, Status, status_of
+from pysim.wire.protocol import Carrier, Request, Response, Status, status_of
 from rtl_gen.host.port import Port
 from rtl_gen.marcus.design import MarcusDesign
 from rtl_gen.sim.exchange import simulate

@@ -9,7 +9,7 @@ from pysim.marcus.dependency.model import INPUTS
 from pysim.marcus.dependency.transitions import FAR, PLACES, SIDE_FIELDS, STACK_PLACES, UNKNOWN
 from pysim.marcus.dependency.vocabulary import Feature
 from pysim.marcus.dependency.wire import DependencyWire
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 from rtl_gen.marcus.arrays import array_register
 from rtl_gen.marcus.features import FeatureTerms
 from rtl_gen.marcus.folded import FoldedNetwork

@@ -20,7 +20,7 @@ from pysim.marcus.paper.machine import FIRE
 from pysim.marcus.paper.rules import Op, members
 from pysim.marcus.paper.wire import PaperWire
 from pysim.marcus.wire import Golden, Wire, sentence_request
-from pysim.protocol import Beat, Kind, Request, Response
+from pysim.wire.protocol import Beat, Kind, Request, Response
 from rtl_gen.design import Datasheet, Design
 from rtl_gen.marcus.dependency_machine import DependencyMachine
 from rtl_gen.marcus.images import memory_images

@@ -10,9 +10,9 @@ from amaranth.lib import memory
 from amaranth.lib.wiring import In
 
 from pysim.marcus.dependency.model import DependencyModel
+from rtl_gen.lib.words import delayed
 from rtl_gen.marcus.arrays import array_register, as_array
 from rtl_gen.marcus.terms import TermSource
-from rtl_gen.words import delayed
 
 
 class FeatureTerms(TermSource):

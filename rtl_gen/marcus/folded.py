@@ -10,11 +10,11 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.fixed import Range
 from pysim.marcus.network import Network
-from rtl_gen.fixed import saturate, shape_of, winner, winner_latency
+from rtl_gen.lib.fixed import saturate, shape_of, winner, winner_latency
+from rtl_gen.lib.words import any_of, delayed
 from rtl_gen.marcus.arrays import array_register
 from rtl_gen.marcus.lanes import GROUP, LaneGroup, Spreader
 from rtl_gen.marcus.terms import Scanner, TermSource
-from rtl_gen.words import any_of, delayed
 
 _TERM_PORTS = ("row", "value", "end")
 

@@ -7,9 +7,9 @@ from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.marcus.wire import Wire
-from pysim.protocol import Kind, Status
+from pysim.wire.protocol import Kind, Status
+from rtl_gen.lib.streams import Core
 from rtl_gen.marcus.folded import load_layout
-from rtl_gen.streams import Core
 
 
 class Machine(wiring.Component):

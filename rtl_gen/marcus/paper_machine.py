@@ -11,7 +11,7 @@ from pysim.marcus.paper.machine import BUFFER_CELLS, FIRE, ROOT
 from pysim.marcus.paper.model import FLOOR, INPUTS, OFF, ON, UNSURE, PaperModel
 from pysim.marcus.paper.rules import END, WINDOW, Op
 from pysim.marcus.paper.wire import PaperWire
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 from rtl_gen.marcus.arrays import array_register
 from rtl_gen.marcus.folded import FoldedNetwork
 from rtl_gen.marcus.packets import Machine

@@ -13,9 +13,9 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.fixed import Range
 from pysim.marcus.network import Network
-from rtl_gen.fixed import saturate, shape_of, winner, winner_latency
+from rtl_gen.lib.fixed import saturate, shape_of, winner, winner_latency
+from rtl_gen.lib.words import delayed
 from rtl_gen.marcus.arrays import as_array
-from rtl_gen.words import delayed
 
 _TABLE_INPUTS = 4
 _ROUNDS_PER_CLOCK = 2

@@ -6,9 +6,9 @@ from amaranth import Cat, Module, Mux, ShapeLike, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from rtl_gen.lib.words import any_of, delayed, selected
 from rtl_gen.marcus.arrays import as_array
 from rtl_gen.marcus.lanes import GROUP
-from rtl_gen.words import any_of, delayed, selected
 
 
 class TermSource(wiring.Component):

@@ -7,10 +7,10 @@ from amaranth.lib import fifo
 
 from pysim.mdn.network import MAX_ROUNDS, STEPS
 from pysim.mdn.wire import OUTPUT_WIDTH, TRACE
-from pysim.protocol import Kind, Status
+from pysim.wire.protocol import Kind, Status
+from rtl_gen.lib.streams import Core
 from rtl_gen.mdn.datapath import STEP_GAP, Datapath, Pass
 from rtl_gen.mdn.lane import Plan
-from rtl_gen.streams import Core
 
 
 class NetworkCore(Core):

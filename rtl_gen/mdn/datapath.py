@@ -7,9 +7,9 @@ from amaranth.lib import data, enum, memory, wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.mdn.network import DRIVES, LEVELS, START_LEVEL, THRESHOLD
-from rtl_gen.fixed import saturate, shape_of, sum_tree
+from rtl_gen.lib.fixed import saturate, shape_of, sum_tree
+from rtl_gen.lib.words import selected
 from rtl_gen.mdn.lane import TOTALS, Lane, Plan
-from rtl_gen.words import selected
 
 STAGES = 9
 STEP_GAP = 4  # idle clocks after a pass, for its last sums to reach stage 4 of the next

@@ -14,7 +14,7 @@ from pysim.mdn.lexicon import DEEP_CASES
 from pysim.mdn.network import DRIVES, MAX_ROUNDS, STEPS, Network, Node
 from pysim.mdn.rules import Rules
 from pysim.mdn.wire import DEFAULT_NODES, OUTPUT_WIDTH, TRACE, Wire
-from pysim.protocol import Beat, Kind, Request, Response
+from pysim.wire.protocol import Beat, Kind, Request, Response
 from rtl_gen.bundle.manifest import FILE_NAME
 from rtl_gen.design import Datasheet, Design
 from rtl_gen.mdn.core import NetworkCore

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pysim.mdn.analysis import Analysis
 from pysim.mdn.problem import Corrections, Problem
 from pysim.mdn.wire import Wire
-from pysim.protocol import Carrier, Status
+from pysim.wire.protocol import Carrier, Status
 from rtl_gen.design import Design
 from rtl_gen.sim.exchange import simulate
 

@@ -14,7 +14,7 @@ from amaranth.lib.wiring import In, Out
 from pysim.fixed import Range
 from pysim.mdn.network import LEVELS, MAX_ROUNDS, RELATIONS, STEPS, WEIGHT_SHIFT, LinkTable, Node
 from pysim.mdn.wire import Wire
-from rtl_gen.fixed import shape_of
+from rtl_gen.lib.fixed import shape_of
 
 TOTALS = LEVELS * (STEPS * MAX_ROUNDS)
 _CROSSING = 1 << RELATIONS.index("crossing")

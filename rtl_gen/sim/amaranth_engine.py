@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from amaranth.sim import Simulator, SimulatorContext
 
-from pysim.protocol import Request
+from pysim.wire.protocol import Request
 from rtl_gen.design import Design
 from rtl_gen.shell import Shell
 from rtl_gen.sim.events import CoreHangError, Event, Started, Word

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pysim.errors import ParsegateError
-from pysim.protocol import Request
+from pysim.wire.protocol import Request
 from rtl_gen.design import Design
 from rtl_gen.sim import amaranth_engine, verilog_engine
 from rtl_gen.sim.events import Event, Started

@@ -12,8 +12,8 @@ from pathlib import Path
 import platformdirs
 
 from pysim.errors import ParsegateError
-from pysim.files import write_whole
-from pysim.protocol import Request
+from pysim.text.files import write_whole
+from pysim.wire.protocol import Request
 from rtl_gen import tools
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from amaranth import Module, Signal
 
-from pysim.protocol import Beat, Kind, Status
+from pysim.wire.protocol import Beat, Kind, Status
 from rtl_gen.design import Datasheet, Design
-from rtl_gen.streams import Core
+from rtl_gen.lib.streams import Core
 
 ROOT = Path(__file__).parents[2]
 SELMAN_HIRST = ROOT / "examples" / "selman_hirst.cfg"

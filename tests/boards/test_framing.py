@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pysim import framing
 from pysim.errors import ParsegateError
-from pysim.framing import FRAMES, RESPONSES, Operation
-from pysim.protocol import Beat, Kind
+from pysim.wire import framing
+from pysim.wire.framing import FRAMES, RESPONSES, Operation
+from pysim.wire.protocol import Beat, Kind
 
 SPECIAL = st.lists(st.sampled_from(b"\x7e\x7d\x5e\x5d\xc0\xdb\xe0\xfb\x00")).map(bytes)
 ANSWER = bytes.fromhex("82 07 01c0 0300 0300")

@@ -1,6 +1,6 @@
 from amaranth.sim import Simulator
 
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 from rtl_gen.board.leds import LEDS, StatusLeds
 
 SECOND = 16

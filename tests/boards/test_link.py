@@ -9,9 +9,9 @@ import serial
 
 from parsegate import ParsegateError
 from parsegate.board import Noise, Port, VirtualBoard, connect
-from pysim import framing
-from pysim.framing import BUFFER_BYTES, FRAMES, Operation
-from pysim.protocol import Beat, Kind
+from pysim.wire import framing
+from pysim.wire.framing import BUFFER_BYTES, FRAMES, Operation
+from pysim.wire.protocol import Beat, Kind
 from rtl_gen.bundle.writer import write_bundle
 from rtl_gen.host.noise import FAULTS, LINE_FAULTS
 from tests.boards.support import STALL, Ledger, port_served_by

@@ -4,10 +4,10 @@ import pytest
 
 from parsegate import ParsegateError, SpareRules, Status, learn, load, loads, trace
 from parsegate.dynamics import design
-from pysim.fanty.dynamics.circuit import Match
-from pysim.fanty.dynamics.growing import with_rules
-from pysim.fanty.dynamics.learning import LearningNetwork
-from pysim.fanty.dynamics.settings import Dynamics
+from pysim.arch.dynamic.circuit import Match
+from pysim.arch.dynamic.growing import with_rules
+from pysim.arch.dynamic.learning import LearningNetwork
+from pysim.arch.dynamic.settings import Dynamics
 from pysim.grammar.sentences import encode
 from pysim.grammar.writer import grammar_to_text
 from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, TWO_GAPS, all_sentences, grammar_of

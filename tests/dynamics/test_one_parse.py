@@ -3,7 +3,7 @@
 import pytest
 
 from parsegate import Status, disambiguate, learn_preferences, loads, near_miss, settle, trace
-from pysim.fanty.dynamics import parser
+from pysim.arch.dynamic import parser
 from tests.dynamics.support import (
     SELMAN_HIRST,
     TABLE_2_SENTENCE,

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from parsegate import Status, learn, load, trace
-from pysim.fanty.dynamics.circuit import Circuit, strips_of
-from pysim.fanty.dynamics.learning import LearningNetwork
-from pysim.fanty.dynamics.ranking import Ranking
-from pysim.fanty.dynamics.settings import Dynamics
-from pysim.fanty.dynamics.settling import Settling
-from pysim.fanty.network import build_network
+from pysim.arch.dynamic.circuit import Circuit, strips_of
+from pysim.arch.dynamic.learning import LearningNetwork
+from pysim.arch.dynamic.ranking import Ranking
+from pysim.arch.dynamic.settings import Dynamics
+from pysim.arch.dynamic.settling import Settling
+from pysim.arch.network.units import build_network
 from pysim.grammar.sentences import encode
 from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, TABLE_2_SENTENCE, TABLE_4, grammar_of
 

@@ -18,7 +18,7 @@ from pysim.engine import automaton, jit, judge
 from pysim.engine.tables import tables_for
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import encode
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 SELMAN_HIRST = Path(__file__).parents[2] / "examples/selman_hirst.cfg"
 

@@ -9,11 +9,11 @@ import tracemalloc
 
 import pytest
 
-from pysim import lines
 from pysim.errors import Location, ParsegateError
-from pysim.files import open_whole, write_whole
 from pysim.grammar.model import Alphabet
 from pysim.grammar.sentences import encode, parse_record, read_sentences, to_record
+from pysim.text import lines
+from pysim.text.files import open_whole, write_whole
 
 WORDS = Alphabet(("a", "é", "new york"))
 BYTES = Alphabet(None)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from parsegate import marcus
-from pysim.treebank import Sentence, Word
+from pysim.text.treebank import Sentence, Word
 from rtl_gen.tools import run_tool
 from tests.browser import HOSTILE, opened, slide
 from tests.marcus.paper_cases import CASES

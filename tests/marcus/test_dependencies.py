@@ -11,7 +11,7 @@ from parsegate import ParsegateError, marcus
 from pysim.marcus.dependency import transitions
 from pysim.marcus.dependency.model import DependencyModel, score
 from pysim.marcus.dependency.transitions import HEAD
-from pysim.treebank import Sentence, Word, parse_conllu, read_treebank
+from pysim.text.treebank import Sentence, Word, parse_conllu, read_treebank
 from tests.marcus.toy_treebank import toy_treebank
 
 

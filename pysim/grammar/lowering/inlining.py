@@ -11,7 +11,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pysim.grammar.lowering.automaton import ENTRY, Automaton, Edge
+from pysim.automata.nfa import ENTRY, Automaton, Edge
 from pysim.grammar.lowering.draft import Draft, Production
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure, components, set_bits

@@ -7,9 +7,9 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
 
+from pysim.automata.partition import representatives
 from pysim.grammar.analysis import shortest_lengths
 from pysim.grammar.lowering.draft import Draft, Production
-from pysim.grammar.lowering.partition import representatives
 from pysim.grammar.model import Grammar
 from pysim.graphs import components
 

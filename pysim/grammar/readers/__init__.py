@@ -9,10 +9,10 @@ import importlib
 from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers.source import Source, read_source
+from pysim.text.files import PathLike
 
 FORMATS = ("cfg", "pcfg", "abnf", "gbnf", "jsgf")
 _ALIASES = {"gram": "jsgf"}

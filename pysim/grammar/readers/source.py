@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from pysim.errors import Location, ParsegateError
-from pysim.files import PathLike, decode, read_bytes
-from pysim.lines import blocks_of
+from pysim.text.files import PathLike, decode, read_bytes
+from pysim.text.lines import blocks_of
 
 MAX_FILE_BYTES = 20_000_000
 MAX_RULES = 1_000_000

@@ -22,7 +22,7 @@ from pysim.marcus.dependency.transitions import (
     observe,
 )
 from pysim.marcus.dependency.vocabulary import Feature, Vocabulary, feature_array, tag_variants
-from pysim.treebank import Sentence
+from pysim.text.treebank import Sentence
 
 # How often a sentence is shown with each of `tag_variants`, so that sparser files parse too.
 _VARIANT_ODDS = (0.91, 0.03, 0.02, 0.04)

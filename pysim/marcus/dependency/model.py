@@ -11,14 +11,14 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from pysim.files import PathLike
 from pysim.fixed import Range
 from pysim.marcus.dependency import transitions
 from pysim.marcus.dependency.transitions import FIELDS, HEAD, MOVE, PLACES, Array
 from pysim.marcus.dependency.vocabulary import TABLES, Feature, Vocabulary, feature_array
 from pysim.marcus.network import VERSIONS, Network
 from pysim.modelfile import ModelFile
-from pysim.treebank import Sentence
+from pysim.text.files import PathLike
+from pysim.text.treebank import Sentence
 
 CEILING = 6.0
 """Where a float hidden unit saturates. In fixed point, that is its top value."""

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from pysim.marcus.dependency.model import DependencyModel
-from pysim.protocol import Status
-from pysim.treebank import Sentence
+from pysim.text.treebank import Sentence
+from pysim.wire.protocol import Status
 
 _BATCH = 128
 

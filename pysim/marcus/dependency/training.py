@@ -17,7 +17,7 @@ from pysim.marcus.dependency.recipes import Recipe
 from pysim.marcus.dependency.transitions import Array
 from pysim.marcus.dependency.vocabulary import Feature, Vocabulary
 from pysim.marcus.network import MAX_WIDTH, Network
-from pysim.treebank import Sentence
+from pysim.text.treebank import Sentence
 
 _BYTE = Range(-127, 127)
 _ACTIVATIONS = Range.unsigned(7)

@@ -21,7 +21,7 @@ from pysim.marcus.dependency.transitions import (
     UNKNOWN,
     Array,
 )
-from pysim.treebank import Sentence, Word
+from pysim.text.treebank import Sentence, Word
 
 RESERVED = UNKNOWN + 1
 TABLES = ("word", "tag", "label", "distance")

@@ -12,8 +12,8 @@ from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.result import Dependencies
 from pysim.marcus.network import Network
 from pysim.marcus.wire import Wire, sentence_request
-from pysim.protocol import Request, Response, Status, status_of
-from pysim.treebank import Sentence
+from pysim.text.treebank import Sentence
+from pysim.wire.protocol import Request, Response, Status, status_of
 
 
 class DependencyWire(Wire):

@@ -9,7 +9,7 @@ from pysim.errors import ParsegateError
 from pysim.marcus.paper.lexicon import Code, Lexicon, Reading
 from pysim.marcus.paper.machine import NOTHING, Halt, Item, Limits, Machine, State, by_rules, run
 from pysim.marcus.paper.rules import Grammar
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 _MAX_WORDS = 16
 _GUESSES = 400

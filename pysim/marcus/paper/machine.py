@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pysim.marcus.paper.lexicon import Code
 from pysim.marcus.paper.rules import END, WINDOW, Action, Grammar, Op
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 BUFFER_CELLS = 5
 """As in PARSIFAL, the buffer has two cells behind its window, for what is dropped into it."""

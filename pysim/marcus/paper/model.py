@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
-from pysim.files import PathLike
 from pysim.fixed import Range, winner
 from pysim.marcus.network import VERSIONS, Network
 from pysim.marcus.paper.lexicon import Lexicon, lexicon_from_text
 from pysim.marcus.paper.machine import View, by_rules
 from pysim.marcus.paper.rules import Grammar, grammar_from_text
 from pysim.modelfile import ModelFile
+from pysim.text.files import PathLike
 
 OFF, UNSURE, ON = range(3)
 """The papers' input values -1, 0 and +1, moved up by one so that most inputs are 0."""

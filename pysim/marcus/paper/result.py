@@ -13,7 +13,7 @@ from pysim.marcus.paper.lexicon import MAX_WORDS, Reading, Token
 from pysim.marcus.paper.machine import ROOT, Record, Run, run
 from pysim.marcus.paper.model import PaperModel, Verdict, strength
 from pysim.marcus.paper.rules import WINDOW, Op
-from pysim.protocol import Status
+from pysim.wire.protocol import Status
 
 
 class UnknownWord(NamedTuple):

@@ -12,7 +12,7 @@ from pysim.marcus.paper.machine import FIRE, Limits, Record, Run, run
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse
 from pysim.marcus.wire import MAX_LEN, Wire, sentence_request
-from pysim.protocol import Request, Response, Status, status_of
+from pysim.wire.protocol import Request, Response, Status, status_of
 
 _RECORDS_PER_WORD = 8
 

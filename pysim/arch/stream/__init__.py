@@ -1,0 +1,1 @@
+"""One column of the network, and its schedule over pipeline stages."""

@@ -1,0 +1,1 @@
+"""Finite automata, and how to make them small."""

@@ -1,0 +1,138 @@
+"""Finite automata over tokens and calls of nonterminals, and how to make them small."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from pysim.automata.partition import representatives
+from pysim.graphs import closure
+
+ENTRY = 0
+Edge = tuple[int, int, int]
+"""Source, target and label. A label is a set of letters, held as the bits of an integer."""
+
+# Determinising can take exponential time, so it is given up once it is clearly no gain.
+_DETERMINISED_GROWTH = 3
+
+
+@dataclass(frozen=True)
+class Automaton:
+    """Every state lies on a path from `ENTRY` to a final one. No edge leads to `ENTRY`."""
+
+    successors: tuple[dict[int, int], ...]
+    """For each state, the label of the edge to each target."""
+    finals: frozenset[int]
+
+    @classmethod
+    def build(
+        cls, edges: Iterable[Edge], finals: Iterable[int], jumps: Iterable[tuple[int, int]] = ()
+    ) -> Automaton:
+        """From edges over any state numbers, and jumps that read nothing."""
+        leaving: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for source, target, label in edges:
+            if label:
+                leaving[source].append((target, label))
+        free: dict[int, list[int]] = defaultdict(list)
+        for source, target in jumps:
+            free[source].append(target)
+        ends = set(finals)
+        labels: dict[int, dict[int, int]] = {}
+        sources: dict[int, list[int]] = defaultdict(list)
+        accepting = set()
+
+        def visit(state: int) -> Iterable[int]:
+            labels[state] = defaultdict(int)
+            for reached in closure([state], free.__getitem__):
+                if reached in ends:
+                    accepting.add(state)
+                for target, label in leaving[reached]:
+                    labels[state][target] |= label
+                    sources[target].append(state)
+            return labels[state]
+
+        closure([ENTRY], visit)
+        live = sorted(closure(accepting, sources.__getitem__) | {ENTRY})
+        number = {state: index for index, state in enumerate(live)}
+        successors = tuple(
+            {number[t]: label for t, label in sorted(labels[state].items()) if t in number}
+            for state in live
+        )
+        return cls(successors, frozenset(number[state] for state in accepting))
+
+    @property
+    def states(self) -> range:
+        return range(len(self.successors))
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        return [(s, t, label) for s in self.states for t, label in self.successors[s].items()]
+
+    @cached_property
+    def letters(self) -> int:
+        """Every letter on any edge."""
+        letters = 0
+        for _, _, label in self.edges:
+            letters |= label
+        return letters
+
+    def merged(self, *, backward: bool = False) -> Automaton:
+        """Merge the states that have the same future, or, `backward`, the same past."""
+        predecessors: list[dict[int, int]] = [{} for _ in self.states]
+        for source, target, label in self.edges:
+            predecessors[target][source] = label
+        ahead, behind = list(self.successors), predecessors
+        if backward:
+            ahead, behind = behind, ahead
+
+        def signature(state: int, block_of: Mapping[int, int]) -> Hashable:
+            labels: dict[int, int] = defaultdict(int)
+            for neighbour, label in ahead[state].items():
+                labels[block_of[neighbour]] |= label
+            return state == ENTRY, not backward and state in self.finals, frozenset(labels.items())
+
+        chosen = representatives(self.states, signature, behind.__getitem__)
+        edges = [(chosen[source], chosen[target], label) for source, target, label in self.edges]
+        return Automaton.build(edges, (chosen[state] for state in self.finals))
+
+    def reduced(self) -> Automaton:
+        """Merge states in both directions until no more will go."""
+        current = self
+        while len((smaller := current.merged().merged(backward=True)).states) < len(current.states):
+            current = smaller
+        return current
+
+    def determinised(self) -> Automaton | None:
+        """The subset construction, or None if it grows too large."""
+        subsets = [frozenset([ENTRY])]
+        number = {subsets[0]: ENTRY}
+        edges = []
+        for source, subset in enumerate(subsets):
+            for label, targets in self._moves(subset):
+                if targets not in number:
+                    number[targets] = len(subsets)
+                    subsets.append(targets)
+                edges.append((source, number[targets], label))
+            if len(subsets) > _DETERMINISED_GROWTH * len(self.states):
+                return None
+        return Automaton.build(edges, (number[s] for s in subsets if s & self.finals))
+
+    def _moves(self, subset: frozenset[int]) -> list[tuple[int, frozenset[int]]]:
+        """Disjoint labels, each with all the states that it leads to from `subset`."""
+        targets_of: dict[int, set[int]] = defaultdict(set)
+        for state in sorted(subset):
+            for target, label in self.successors[state].items():
+                targets_of[label].add(target)
+        moves: list[tuple[int, frozenset[int]]] = []
+        covered = 0
+        for label, targets in targets_of.items():
+            if label & covered:
+                inside = [(old & label, reached | targets) for old, reached in moves]
+                outside = [(old & ~label, reached) for old, reached in moves]
+                moves = [move for move in inside + outside if move[0]]
+            if label & ~covered:
+                moves.append((label & ~covered, frozenset(targets)))
+            covered |= label
+        return moves

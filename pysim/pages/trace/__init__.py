@@ -1,0 +1,120 @@
+"""Pages that show Fanty's network step by step, and parse trees."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pysim.arch.dynamic.catalogue import Catalogue
+from pysim.arch.dynamic.circuit import unit_at
+from pysim.arch.network.history import History
+from pysim.errors import ParsegateError
+from pysim.forest.tree import Tree, leaf_text
+from pysim.pages import asset, page
+
+MAX_UNITS = 50_000
+"""The most units that may leave rest in one page."""
+PHASES = {
+    "parse": "parsing",
+    "local": "local learning",
+    "global": "global learning",
+    "deferred": "rehearsing",
+    "again": "parsing again",
+}
+
+
+class Outcome(NamedTuple):
+    status: str
+    notes: Sequence[str]
+    trees: Sequence[Tree]
+
+
+def trees_page(title: str, outcome: Outcome) -> str:
+    """A page whose slider goes through the trees."""
+    script = asset(__name__, "tree.js") + asset(__name__, "trees_page.js")
+    steps = max(len(outcome.trees), 1)
+    style = asset(__name__, "style.css")
+    return page(title, _outcome(outcome), script, style, steps=steps, start=0)
+
+
+def network_page(
+    title: str,
+    tokens: Sequence[str],
+    catalogue: Catalogue,
+    history: History,
+    outcomes: Mapping[int, Outcome],
+    phases: Mapping[int, str],
+    step: int,
+) -> str:
+    """The table of the units that ever leave rest. `outcomes` and `phases` are by first step."""
+    data = {
+        "tokens": tokens,
+        "units": _units(catalogue, history),
+        "outcomes": [{"from": first, **_outcome(each)} for first, each in outcomes.items()],
+        "phases": [(first, PHASES[phase]) for first, phase in phases.items()],
+        "last": history.stable_after,
+    }
+    scripts = ("tree.js", "units.js", "table.js", "inspector.js", "network_page.js")
+    script = "".join(asset(__name__, name) for name in scripts)
+    style = asset(__name__, "style.css")
+    return page(title, data, script, style, steps=history.stable_after + 1, start=step)
+
+
+def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
+    """Those that leave rest, and their parents and children; each refers to others by place."""
+    units = history.active
+    if len(units) > MAX_UNITS:
+        raise ParsegateError(
+            f"{len(units):,} units take part, and a page can show {MAX_UNITS:,}; try a shorter "
+            "sentence, or --vcd"
+        )
+    changes: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    for step, (changed, potentials) in enumerate(history.changes, 1):
+        for unit, potential in zip(changed.tolist(), potentials.tolist(), strict=True):
+            changes[unit].append((step, round(potential, 4)))
+    places = {unit: place for place, unit in enumerate(units)}
+
+    def place_of(unit: int) -> int:
+        if unit not in places:
+            places[unit] = len(units)
+            units.append(unit)
+        return places[unit]
+
+    network, described = catalogue.network, []
+    for unit in units:  # grows as silent inputs are found
+        kind, name, span, children = catalogue[unit]
+        fields: dict[str, Any] = {"kind": kind, "name": name, "changes": changes[unit]}
+        if span and kind in ("match", "learn"):
+            fields["parent"] = place_of(unit_at(network, span))
+            fields["children"] = list(map(place_of, children))
+            fields["recruited"] = unit >= network.size
+        elif span:
+            symbol, fields["start"], fields["length"] = span
+            fields["label"] = "$" if symbol < 0 else network.grammar.symbols[symbol].name
+        described.append(fields)
+    return described
+
+
+def _outcome(outcome: Outcome) -> dict[str, Any]:
+    trees = list(map(_nodes, outcome.trees))
+    return {"status": outcome.status, "notes": outcome.notes, "trees": trees}
+
+
+def _nodes(tree: Tree) -> list[dict[str, Any]]:
+    """A flat list, parents first, since a tree can be deeper than JSON may nest."""
+    nodes: list[dict[str, Any]] = []
+    path, position = [-1], 0
+    for part in tree.walk():
+        if part is None:
+            path.pop()
+        elif isinstance(part, Tree):
+            place = {"start": part.start, "length": part.end - part.start}
+            nodes.append({"label": part.label, "parent": path[-1], **place})
+            path.append(len(nodes) - 1)
+        else:
+            length = len(part) if isinstance(part, bytes) else 1
+            place = {"start": position, "length": length, "leaf": True}
+            nodes.append({"label": leaf_text(part), "parent": path[-1], **place})
+            position += length
+    return nodes

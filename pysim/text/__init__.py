@@ -1,0 +1,1 @@
+"""Users' files: reading, decoding and writing them."""

@@ -1,0 +1,1 @@
+"""What travels to and from a core: beats, requests and serial frames."""

@@ -1,0 +1,1 @@
+"""Hardware for context-free grammars: a folder for each architecture, and their registry."""

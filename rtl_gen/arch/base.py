@@ -1,0 +1,170 @@
+"""What all architectures for a grammar have in common."""
+
+from __future__ import annotations
+
+import dataclasses
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from pysim.arch.network.units import Span
+from pysim.engine import Recogniser
+from pysim.errors import ParsegateError
+from pysim.grammar import stored
+from pysim.grammar.analysis import nullable
+from pysim.grammar.lowering.pipeline import Effect
+from pysim.grammar.model import Grammar, Sentence
+from pysim.wire import requests as wire
+from pysim.wire.protocol import Request, Response, Status, status_of
+from rtl_gen.design import Datasheet, Design
+from rtl_gen.lib.estimate import Estimate
+from rtl_gen.lib.lanes import Lanes
+from rtl_gen.lib.streams import Core
+
+
+@dataclass(frozen=True)
+class Options:
+    arch: str
+    max_len: int | None
+    scan: bool = False
+    report: tuple[str, ...] = ()
+    lanes: int = 1
+    optimise: bool = True
+
+
+class Reading(NamedTuple):
+    """What a response says."""
+
+    status: Status
+    spans: set[Span] | None = None
+    """Every span in a complete parse, if the core sends them."""
+    slots: set[Span] | None = None
+    """Those of the reported rules, if the core sends them."""
+
+
+class TooLargeError(ParsegateError):
+    pass
+
+
+class GrammarDesign(Design):
+    kind = "fanty"
+    arch: ClassVar[str]
+    response_notes: Sequence[str]
+
+    def __init__(self, grammar: Grammar, options: Options) -> None:
+        self.grammar = grammar
+        self.options = options
+        self.input_width = wire.token_width(grammar.alphabet)
+
+    @abstractmethod
+    def check_size(self) -> None:
+        """Raise `too_large`, before much time or memory is spent, if the core cannot be built."""
+
+    @abstractmethod
+    def lane(self) -> Core:
+        """A fresh core for one lane."""
+
+    @abstractmethod
+    def lane_patience(self) -> int: ...
+
+    @abstractmethod
+    def estimate(self, family: str) -> Estimate:
+        """One lane without the shell. It must work, roughly, for a core too large to build."""
+
+    @abstractmethod
+    def clocks(self, length: int) -> int:
+        """What one lane takes for a sentence of this length, when they come back to back."""
+
+    @property
+    def effects(self) -> Sequence[Effect]:
+        """What each pass of the lowering did."""
+        return ()
+
+    @property
+    def output_bits(self) -> int:
+        """How many bits of a response word ever vary."""
+        return self.output_width
+
+    def parser(self) -> Callable[[Sentence], Response]:
+        """The golden response to a sentence of known tokens, not empty and not too long."""
+        accepts = Recogniser(self.grammar).accepts
+        return lambda sentence: [Status.ACCEPT if accepts(sentence) else Status.REJECT]
+
+    def read(self, response: Response) -> Reading:
+        return Reading(status_of(response))
+
+    def tables(self) -> dict[str, list[str]]:
+        return {"token": list(self.grammar.alphabet.words or ())}
+
+    @property
+    def max_len(self) -> int:
+        if self.options.max_len is None:
+            what = "--scan" if self.options.scan else f"the {self.arch} architecture"
+            raise ParsegateError(f"{what} needs --max-len")
+        return self.options.max_len
+
+    @cached_property
+    def accepts_empty(self) -> bool:
+        return self.grammar.start in nullable(self.grammar)
+
+    @property
+    def patience(self) -> int:  # type: ignore[override]
+        return self.lane_patience()
+
+    def too_large(self, size: int, limit: int, what: str) -> TooLargeError:
+        others = {"network": "--arch stream or --arch folded", "stream": "--arch folded"}
+        advice = "a smaller --max-len"
+        if self.arch in others and not self.options.scan:
+            advice = f"{others[self.arch]}, or {advice}"
+        return TooLargeError(
+            f"too large to build: as {self.arch}, this grammar needs {size:,} {what}, and the "
+            f"limit is {limit:,}; try {advice}. `parsegate info` compares the architectures"
+        )
+
+    def core(self) -> Core:
+        lanes = [self.lane() for _ in range(self.options.lanes)]
+        return Lanes(lanes) if len(lanes) > 1 else lanes[0]
+
+    def golden(self) -> Callable[[Request], Response]:
+        parse, alphabet = self.parser(), self.grammar.alphabet
+
+        def respond(request: Request) -> Response:
+            status = wire.early_status(request, alphabet, self.options.max_len, self.accepts_empty)
+            return parse(wire.sentence_in(request)) if status is None else [status]
+
+        return respond
+
+    def test_requests(self, count: int, seed: int) -> list[Request]:
+        return wire.varied_requests(self.grammar, self.options.max_len, count, seed)
+
+    def describe(self, request: Request) -> str:
+        return wire.describe(self.grammar.alphabet, request)
+
+    def datasheet(self) -> Datasheet:
+        alphabet, options = self.grammar.alphabet, self.options
+        unit = "bytes" if alphabet.words is None else "words"
+        limit = f"up to {options.max_len} {unit}" if options.max_len else f"any number of {unit}"
+        tokens = "one byte"
+        if alphabet.words is not None:
+            tokens = f"one word's token number; {alphabet.size} or more is an unknown word"
+        return Datasheet(
+            summary=f"{'Finds' if options.scan else 'Parses'} "
+            f"{self.grammar.symbols[self.grammar.start].name}, of {limit}, "
+            f"with the {self.arch} architecture.",
+            protocol=[
+                f"Each beat of a request is {tokens}. TUSER = ALTERNATIVE says that the next beat "
+                "is another choice for the same position. A lone beat with TUSER = EMPTY is the "
+                "empty sentence.",
+                *self.response_notes,
+            ],
+            constants={"MAX_LEN": options.max_len} if options.max_len else {},
+            tables=self.tables(),
+        )
+
+    def settings(self) -> dict[str, Any]:
+        return dataclasses.asdict(self.options)
+
+    def files(self) -> dict[str, bytes]:
+        return {stored.FILE_NAME: stored.dump_grammar(self.grammar)}

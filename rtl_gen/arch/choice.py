@@ -1,0 +1,101 @@
+"""Comparing the architectures for a grammar, and choosing one for a device."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+
+from pysim.arch.network.size import span_limit
+from pysim.errors import ParsegateError
+from pysim.grammar.model import Grammar
+from rtl_gen.arch.base import GrammarDesign, Options, TooLargeError
+from rtl_gen.arch.registry import ARCHITECTURES, unchecked_design
+from rtl_gen.flow.boards import BOARDS
+from rtl_gen.flow.devices import device_named
+from rtl_gen.lib.estimate import Estimate, buffers_estimate
+
+DEFAULT_TARGET = "ecp5-85k-6"
+# Estimates can be low, and nextpnr seldom routes a device that is wholly full.
+_USABLE_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Candidate:
+    design: GrammarDesign
+    refusal: str | None
+    """Why it cannot be built, if it cannot."""
+
+    def estimate(self, target: str) -> Estimate:
+        """All lanes and the shell, on a device, or on a board with its serial bridge."""
+        design, lanes = self.design, self.design.options.lanes
+        board = BOARDS.get(target)
+        family = device_named(board.device if board else target).family
+        buffers = buffers_estimate(design.input_width, design.output_bits)
+        lane = design.estimate(family)
+        total = buffers + ((lane + buffers) * lanes if lanes > 1 else lane)
+        return total + Estimate(*board.bridge) if board else total
+
+    def fits(self, target: str) -> bool:
+        device = device_named(BOARDS[target].device if target in BOARDS else target)
+        if self.refusal:
+            return False
+        needs = self.estimate(target)
+        return (
+            needs.lut <= _USABLE_SHARE * device.lut
+            and needs.ff <= _USABLE_SHARE * device.ff
+            and needs.bram <= device.bram
+        )
+
+    def clocks(self, length: int) -> int:
+        """Clocks a sentence, back to back. No number of lanes takes more than a token a clock."""
+        return max(length, -(-self.design.clocks(length) // self.design.options.lanes))
+
+
+def candidates(grammar: Grammar, options: Options) -> list[Candidate]:
+    """Every architecture that offers what the options ask for, whatever their `arch`."""
+    if options.scan or span_limit(options.max_len) is None:
+        names = ["stream"]
+    else:
+        names = [name for name in ARCHITECTURES if not (options.report and name == "stream")]
+    found = []
+    for name in names:
+        design = unchecked_design(grammar, dataclasses.replace(options, arch=name))
+        try:
+            design.check_size()
+            found.append(Candidate(design, None))
+        except TooLargeError as error:
+            found.append(Candidate(design, error.message))
+    return found
+
+
+def fastest(choices: list[Candidate], target: str) -> Candidate | None:
+    """The one that fits the device or board and takes the least time for a sentence."""
+
+    def microseconds(candidate: Candidate) -> float:
+        return (
+            candidate.clocks(candidate.design.options.max_len or 1) / candidate.estimate(target).mhz
+        )
+
+    return min((each for each in choices if each.fits(target)), key=microseconds, default=None)
+
+
+def auto_design(grammar: Grammar, options: Options, target: str) -> GrammarDesign:
+    choices = candidates(grammar, options)
+    if chosen := fastest(choices, target):
+        return chosen.design
+    needs = [(each.design.arch, each.estimate(target)) for each in choices]
+    sizes = "; ".join(
+        f"{arch} needs about {need.lut:,} LUTs, {need.ff:,} flip-flops and {need.bram} block RAMs"
+        for arch, need in needs
+    )
+    raise TooLargeError(
+        f"nothing fits {target}: {sizes}. Try a smaller --max-len or a larger device"
+    )
+
+
+def check_target(target: str) -> None:
+    if target not in BOARDS:
+        try:
+            device_named(target)
+        except ParsegateError as error:
+            raise ParsegateError(f"{error.message}, or a board: {', '.join(BOARDS)}") from None

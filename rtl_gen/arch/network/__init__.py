@@ -1,0 +1,1 @@
+"""`--arch network`: every unit of Fanty's network."""

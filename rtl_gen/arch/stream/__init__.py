@@ -1,0 +1,1 @@
+"""`--arch stream`: one column of the network, used again for every token."""

@@ -1,0 +1,138 @@
+"""`--arch stream`: one column of the network, used again for every token."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from amaranth import Module, Mux
+
+from pysim.arch.network.size import span_limit
+from pysim.arch.stream.column import Column, Unit
+from pysim.arch.stream.schedule import Schedule, schedule
+from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
+from pysim.wire.protocol import STATUS_BITS, Status
+from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes
+from rtl_gen.lib.estimate import (
+    Estimate,
+    column_estimate,
+    column_estimate_by_terms,
+    intake_estimate,
+    queue_estimate,
+    registers,
+)
+from rtl_gen.lib.intake import Intake
+from rtl_gen.lib.result_queue import ResultQueue
+from rtl_gen.lib.streams import Core
+from rtl_gen.lib.words import delayed
+
+MAX_TERMS = 150_000
+
+
+class StreamDesign(GrammarDesign):
+    arch = "stream"
+    output_width = STATUS_BITS
+    pipelined = True
+    response_notes = ("The response is one word: the status.",)
+
+    @cached_property
+    def lowered(self) -> Lowered:
+        options = self.options
+        return lower(
+            self.grammar,
+            span_limit(options.max_len),
+            anchored=not options.scan,
+            optimise=options.optimise,
+        )
+
+    @cached_property
+    def column(self) -> Column:
+        return Column(self.lowered, self.options.max_len)
+
+    @cached_property
+    def plan(self) -> Schedule:
+        self.check_size()
+        return schedule(self.column, self.outputs())
+
+    def outputs(self) -> list[Unit]:
+        return [self.column.verdict]
+
+    def check_size(self) -> None:
+        if self.lowered.terms > MAX_TERMS:
+            raise self.too_large(self.lowered.terms, MAX_TERMS, "AND terms")
+
+    @property
+    def latency(self) -> int:
+        """Clocks from taking a token until its result is pushed into the queue."""
+        return Intake.LATENCY + len(self.plan.stages) + 1
+
+    def lane_patience(self) -> int:
+        return 2 * self.latency + 32
+
+    def clocks(self, length: int) -> int:
+        return length
+
+    @property
+    def effects(self) -> Sequence[Effect]:
+        return self.lowered.effects
+
+    @property
+    def output_bits(self) -> int:
+        return max(Status).bit_length()
+
+    def estimate(self, family: str) -> Estimate:
+        if self.lowered.terms > MAX_TERMS:
+            return column_estimate_by_terms(self.lowered.terms, family)
+        classes = input_classes(self.plan, self.lowered.grammar).values()
+        return (
+            intake_estimate(self.grammar.alphabet, list(classes), self.options.max_len)
+            + column_estimate(self.plan, family)
+            + self._results_estimate(family)
+        )
+
+    def _results_estimate(self, family: str) -> Estimate:
+        """The flags and the status that go along with each token, and the queue behind them."""
+        carried = len(self.plan.stages) * (self.output_bits + 2)
+        return registers(carried, family) + queue_estimate(self.output_bits, self.latency, family)
+
+    def pipeline(self) -> ColumnPipeline:
+        max_len = None if self.options.scan else self.options.max_len
+        return ColumnPipeline(self.plan, self.lowered.grammar, max_len, self.accepts_empty)
+
+    def lane(self) -> Core:
+        return StreamCore(self)
+
+
+class StreamCore(Core):
+    """One token a clock, with no gap between sentences, whatever their lengths.
+
+    A verdict depends on its own sentence's tokens alone, so nothing needs clearing between two.
+    """
+
+    def __init__(self, design: StreamDesign) -> None:
+        self._design = design
+        super().__init__(design.input_width, design.output_width)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.column = column = self._design.pipeline()
+        intake, stages = column.intake, len(column.occupied)
+        m.submodules.results = results = ResultQueue(len(intake.status), self._design.latency)
+
+        status = delayed(m, intake.status, "status", stages)
+        last = delayed(m, intake.last, "last", stages)
+        parsed = (status == Status.REJECT) & column.outputs[0]
+        m.d.comb += [
+            self.i.ready.eq(results.room),
+            intake.beat.eq(self.i.payload),
+            intake.take.eq(self.i.valid & results.room),
+            results.reserve.eq(intake.take & self.i.payload.last),
+            results.push.eq(delayed(m, column.occupied[-1] & last, "push", reset=True)),
+            results.entry.eq(delayed(m, Mux(parsed, Status.ACCEPT, status), "verdict")),
+            results.o.ready.eq(self.o.ready),
+            self.o.valid.eq(results.o.valid),
+            self.o.payload.data.eq(results.o.payload),
+            self.o.payload.last.eq(1),
+        ]
+        return m

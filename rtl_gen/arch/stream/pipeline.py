@@ -1,0 +1,90 @@
+"""A scheduled column as hardware, with the intake in front of it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+
+from amaranth import Const, Elaboratable, Module, Signal, Value
+
+from pysim.arch.stream.column import FIRST, Role, Unit
+from pysim.arch.stream.schedule import Schedule, Source, Wire
+from pysim.grammar.model import Grammar
+from rtl_gen.lib.intake import Intake
+from rtl_gen.lib.words import gathered, joined
+
+_WORD_BITS = 4096
+
+
+def input_classes(plan: Schedule, lowered: Grammar) -> dict[Unit, frozenset[int]]:
+    """The tokens that each of the column's terminal inputs stands for."""
+    terminals = (unit for unit in plan.inputs if unit.role == Role.TOKEN)
+    return {unit: lowered.symbols[unit.symbol].tokens or frozenset() for unit in terminals}
+
+
+class ColumnPipeline(Elaboratable):
+    """Each stage's gates and registers are bits of a few wide words.
+
+    `occupied[s]` is high at the clock when a token is in stage s; `outputs[n]` is then that
+    token's value, for the schedule's output in that stage.
+    """
+
+    def __init__(
+        self, plan: Schedule, lowered: Grammar, max_len: int | None, accepts_empty: bool
+    ) -> None:
+        self._plan = plan
+        classes = input_classes(plan, lowered)
+        self.intake = Intake(lowered.alphabet, list(classes.values()), max_len, accepts_empty)
+        self._inputs = {unit: self.intake.classes[bit] for bit, unit in enumerate(classes)}
+        self.occupied = [Signal(name=f"stage{n}_occupied") for n in range(len(plan.stages))]
+        self._words: dict[tuple[int, Source], list[Signal]] = {}
+        for number, stage in enumerate(plan.stages):
+            sizes = (
+                len(stage.gates),
+                len(stage.carried if number else plan.inputs),
+                len(stage.held),
+            )
+            for source, size in zip(Source, sizes, strict=True):
+                name = f"stage{number}_{source.value}"
+                self._words[number, source] = [
+                    Signal(min(_WORD_BITS, size - first), name=name, reset_less=True)
+                    for first in range(0, size, _WORD_BITS)
+                ]
+        self.outputs = [self._gathered([wire]) for wire in plan.outputs]
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.intake = intake = self.intake
+        for earlier, later in itertools.pairwise([intake.closed, *self.occupied]):
+            m.d.sync += later.eq(earlier)
+        inputs = [
+            self._inputs.get(unit, intake.first if unit == FIRST else ~intake.first)
+            for unit in self._plan.inputs
+        ]
+        for number, stage in enumerate(self._plan.stages):
+            for word, first in self._pieces(number, Source.GATE):
+                gates = stage.gates[first : first + len(word)]
+                m.d.comb += word.eq(joined([self._gate(terms) for terms in gates]))
+            for word, first in self._pieces(number, Source.CARRIED):
+                part = slice(first, first + len(word))
+                loaded = self._gathered(stage.carried[part]) if number else joined(inputs[part])
+                m.d.sync += word.eq(loaded)
+            with m.If(self.occupied[number]):
+                for word, first in self._pieces(number, Source.HELD):
+                    m.d.sync += word.eq(self._gathered(stage.held[first : first + len(word)]))
+        return m
+
+    def _pieces(self, stage: int, source: Source) -> Iterable[tuple[Signal, int]]:
+        return zip(self._words[stage, source], itertools.count(0, _WORD_BITS), strict=False)
+
+    def _gathered(self, wires: Iterable[Wire]) -> Value:
+        return gathered(
+            (self._words[stage, source][bit // _WORD_BITS], bit % _WORD_BITS)
+            for stage, source, bit in wires
+        )
+
+    def _gate(self, terms: list[tuple[Wire, ...]]) -> Value:
+        if not terms:
+            return Const(0)
+        # A term of one input is ANDed with itself, so that a gate is two word operations.
+        return (self._gathered(t[0] for t in terms) & self._gathered(t[-1] for t in terms)).any()

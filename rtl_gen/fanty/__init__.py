@@ -1,1 +1,0 @@
-"""Hardware for context-free grammars: Fanty's network, whole or folded."""

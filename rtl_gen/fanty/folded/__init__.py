@@ -1,5 +1,0 @@
-"""`--arch folded`: one cell of match units, used again for every split, with the chart in RAM."""
-
-from rtl_gen.fanty.folded.design import FoldedDesign
-
-__all__ = ["FoldedDesign"]

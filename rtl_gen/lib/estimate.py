@@ -1,0 +1,126 @@
+"""What a core will take on an FPGA, worked out from its structure, without synthesis.
+
+Registers are counted. LUTs follow from the gates' fan-in, with factors that were fitted to
+routed ECP5 designs. Clock rates are rough, and serve only to rank the architectures.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+import numpy as np
+
+from pysim.arch.network.readout import WORD_BITS
+from pysim.arch.network.size import NetworkSize
+from pysim.arch.network.units import Network, UnitKind
+from pysim.arch.stream.schedule import Schedule, Source
+from pysim.grammar.model import Alphabet
+from pysim.wire.requests import token_width
+from rtl_gen.lib.intake import Intake, rectangles
+from rtl_gen.lib.result_queue import BANK_DEPTH, ResultQueue
+from rtl_gen.lib.streams import KIND_BITS
+
+_LUT_INPUTS = 4
+_NETWORK_MAPPING = 1.1
+_SPEED = {"ecp5": 1.0, "gowin": 0.7, "ice40": 0.35}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    lut: int
+    ff: int
+    bram: int = 0
+    mhz: float = math.inf
+
+    def __add__(self, other: Estimate) -> Estimate:
+        """Both parts in one clock domain."""
+        mhz = min(self.mhz, other.mhz)
+        return Estimate(self.lut + other.lut, self.ff + other.ff, self.bram + other.bram, mhz)
+
+    def __mul__(self, copies: int) -> Estimate:
+        return Estimate(self.lut * copies, self.ff * copies, self.bram * copies, self.mhz)
+
+
+def gate_luts(inputs: int) -> int:
+    """The LUTs in a tree over this many inputs."""
+    return math.ceil(max(inputs - 1, 0) / (_LUT_INPUTS - 1))
+
+
+def clock_rate(ecp5_mhz: float, family: str) -> float:
+    return round(ecp5_mhz * _SPEED[family])
+
+
+def buffers_estimate(input_width: int, output_bits: int) -> Estimate:
+    """A skid buffer each way, as the shell has; `output_bits` leaves out those that never vary."""
+    bits = input_width + KIND_BITS + 1 + output_bits + 1
+    return Estimate(lut=bits + 10, ff=2 * bits + 6)
+
+
+def intake_estimate(
+    alphabet: Alphabet, classes: Sequence[Set[int]], max_len: int | None, *, token: bool = False
+) -> Estimate:
+    """`token` says that the core uses the intake's `token` output as well."""
+    shapes = [rectangles(tokens) for tokens in (*classes, range(alphabet.size))]
+    highs = {high for shape in shapes for high, _ in shape}
+    lows = {low for shape in shapes for _, low in shape}
+    width = token_width(alphabet)
+    counter = max_len.bit_length() + 1 if max_len else 0
+    decoding = len(lows) + len(highs) * gate_luts(width - _LUT_INPUTS)
+    matching = sum(gate_luts(2 * len(shape)) + 1 for shape in shapes)
+    return Estimate(
+        lut=decoding + matching + counter + 18,
+        ff=len(highs) + len(lows) + 3 * len(shapes) + counter + 26 + token * width * Intake.LATENCY,
+    )
+
+
+def registers(count: int, family: str) -> Estimate:
+    """Flip-flops with no logic before them. On the iCE40 each takes a logic cell, LUT and all."""
+    return Estimate(lut=count if family == "ice40" else 0, ff=count)
+
+
+def queue_estimate(width: int, latency: int, family: str) -> Estimate:
+    depth = ResultQueue.depth_for(latency)
+    banks = depth // BANK_DEPTH
+    control = Estimate(
+        lut=4 * depth.bit_length() + 20, ff=2 * depth.bit_length() + 14 + (banks + 1) * (width + 2)
+    )
+    if family == "ice40":
+        return control + Estimate(lut=0, ff=0, bram=1)
+    # Distributed RAM comes in pieces of 16 by 4 bits, at six LUTs each.
+    return control + Estimate(lut=banks * (6 * math.ceil(width / 4) + width), ff=0)
+
+
+def column_estimate(plan: Schedule, family: str) -> Estimate:
+    gates = [gate for stage in plan.stages for gate in stage.gates]
+    luts = sum(gate_luts(len({wire for term in gate for wire in term})) for gate in gates)
+    loads = [wire for stage in plan.stages for wire in (*stage.carried, *stage.held)]
+    behind_gates = len({wire for wire in loads if wire.source == Source.GATE})
+    logic = Estimate(luts, behind_gates, mhz=clock_rate(200, family))
+    return logic + registers(len(loads) - behind_gates + len(plan.inputs), family)
+
+
+def column_estimate_by_terms(terms: int, family: str) -> Estimate:
+    return Estimate(terms, terms, mhz=clock_rate(200, family)) + registers(terms, family)
+
+
+def network_estimate(network: Network, family: str) -> Estimate:
+    """Synthesis keeps only the units below a root, since no other can ever turn on."""
+    lower, upper = network.links
+    live = np.zeros(network.size, dtype=np.bool_)
+    live[network.end_links.lower] = True
+    while not live[below := lower[live[upper]]].all():
+        live[below] = True
+    from_below = np.bincount(upper, minlength=network.size)[live]
+    from_above = np.bincount(lower[live[upper]], minlength=network.size)[live]
+    units = int(np.ceil((from_below - 1).clip(0) / 3).sum() + np.ceil(from_above / 3).sum())
+    sent = int((live & (network.kinds != UnitKind.MATCH)).sum())
+    inputs = int((live & (network.kinds == UnitKind.TERMINAL)).sum()) + network.max_len
+    control = Estimate(lut=100, ff=2 * WORD_BITS + sent // WORD_BITS)
+    luts = round(_NETWORK_MAPPING * (units + inputs + 0.7 * sent))
+    return control + Estimate(luts, 2 * int(live.sum()) + inputs, mhz=clock_rate(150, family))
+
+
+def network_estimate_by_size(size: NetworkSize, family: str) -> Estimate:
+    return Estimate(2 * size.units + size.links // 3, 2 * size.units, mhz=clock_rate(150, family))

@@ -1,0 +1,164 @@
+"""The front of every grammar core: from beats to positions, and the statuses that need no parse."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from pysim.grammar.model import Alphabet
+from pysim.wire.protocol import Kind, Status
+from pysim.wire.requests import token_width
+from rtl_gen.lib.streams import beat_layout
+from rtl_gen.lib.words import delayed, joined
+
+STATUS_SHAPE = range(max(Status) + 1)
+_NIBBLE = 4  # what one LUT can decode
+
+
+class Intake(wiring.Component):
+    """The hardware twin of `pysim.wire.requests.early_status`. It never stalls.
+
+    `LATENCY` clocks after `take`, `taken` is high and `token` is the beat's. If the beat completes
+    a position, `closed` is high too, and `classes` tells which of the token sets contain any of its
+    alternatives; `first` and `last` place it in the sentence. At the last position, `status` is
+    REJECT unless the result is known without parsing.
+    """
+
+    LATENCY = 4
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        classes: Sequence[Set[int]],
+        max_len: int | None,
+        accepts_empty: bool,
+    ) -> None:
+        self._sets = [*classes, frozenset(range(alphabet.size))]
+        self._max_len = max_len
+        self._accepts_empty = accepts_empty
+        super().__init__(
+            {
+                "beat": In(beat_layout(token_width(alphabet))),
+                "take": In(1),
+                "taken": Out(1),
+                "token": Out(token_width(alphabet)),
+                "closed": Out(1),
+                "classes": Out(len(classes)),
+                "first": Out(1),
+                "last": Out(1),
+                "status": Out(STATUS_SHAPE),
+            }
+        )
+
+    @property
+    def closes_position(self) -> Value:
+        """Whether `beat`, if taken, completes a position."""
+        return (self.beat.kind != Kind.ALTERNATIVE) | self.beat.last
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        beat = self.beat
+
+        # Clocks 1 and 2: decode the token.
+        taken = delayed(m, self.take, "taken", 2, reset=True)
+        closes = delayed(m, self.take & self.closes_position, "closes", 2, reset=True)
+        last = delayed(m, beat.last, "last", 2)
+        is_empty = delayed(m, beat.kind == Kind.EMPTY, "is_empty", 2)
+        is_token = delayed(m, beat.kind.matches(Kind.TOKEN, Kind.ALTERNATIVE), "is_token", 2)
+        hits = delayed(m, self._memberships(m), "hits")
+
+        # Clock 3: gather a position's alternatives, and count positions.
+        position_open = Signal()
+        packet_open = Signal()
+        sentence_open = Signal()
+        found = Signal(len(hits), reset_less=True)
+        malformed = Signal(reset_less=True)
+        with m.If(taken):
+            lone_empty = is_empty & last & ~packet_open
+            m.d.sync += [
+                found.eq(Mux(position_open, found, 0) | Mux(is_token, hits, 0)),
+                malformed.eq((malformed & packet_open) | ~(is_token | lone_empty)),
+                position_open.eq(~closes),
+                packet_open.eq(~last),
+            ]
+        with m.If(closes):
+            m.d.sync += sentence_open.eq(~last)
+        past_limit = delayed(m, self._is_full(m, closes), "past_limit")
+        continued = delayed(m, sentence_open, "continued")
+        closed = delayed(m, closes, "closed", reset=True)
+
+        # Clock 4: remember what went wrong anywhere in the sentence.
+        too_long = Signal(reset_less=True)
+        unknown = Signal(reset_less=True)
+        with m.If(closed):
+            m.d.sync += [
+                too_long.eq((too_long & continued) | past_limit),
+                unknown.eq((unknown & continued) | ~found[-1]),
+            ]
+
+        refused, was_empty = delayed(m, malformed, "refused"), delayed(m, is_empty, "was_empty", 2)
+        with m.If(refused):
+            m.d.comb += self.status.eq(Status.BAD_COMMAND)
+        with m.Elif(was_empty):
+            m.d.comb += self.status.eq(Status.ACCEPT if self._accepts_empty else Status.REJECT)
+        with m.Elif(too_long):
+            m.d.comb += self.status.eq(Status.TOO_LONG)
+        with m.Elif(unknown):
+            m.d.comb += self.status.eq(Status.UNKNOWN_TOKEN)
+        m.d.comb += [
+            self.taken.eq(delayed(m, taken, "taken_out", 2, reset=True)),
+            self.token.eq(delayed(m, beat.data, "token", self.LATENCY)),
+            self.closed.eq(delayed(m, closed, "closed_out", reset=True)),
+            self.classes.eq(delayed(m, found, "found_out")),
+            self.first.eq(delayed(m, ~continued, "first_out")),
+            self.last.eq(delayed(m, last, "last_out", 2)),
+        ]
+        return m
+
+    def _is_full(self, m: Module, closes: Value) -> Value:
+        """Whether the sentence has no room for the position that `closes`. The count may wrap."""
+        if self._max_len is None:
+            return Const(0)
+        # Starting again is a flip-flop's own reset, so nothing lies behind the carry chain.
+        room = Signal(range(-1, self._max_len), init=self._max_len - 1)
+        with m.If(delayed(m, self.take & self.beat.last, "ends", 2, reset=True)):
+            m.d.sync += room.eq(room.init)
+        with m.Elif(closes):
+            m.d.sync += room.eq(room - 1)
+        return room[-1]
+
+    def _memberships(self, m: Module) -> Value:
+        """For each set, whether it holds the token of one clock ago."""
+        low, high = self.beat.data[:_NIBBLE], self.beat.data[_NIBBLE:]
+        highest = max(self._sets[-1], default=0) >> _NIBBLE
+        lows, highs = Signal(1 << _NIBBLE), Signal(highest + 1)
+        m.d.comb += [lows.eq(1 << low), highs.eq(joined([high == n for n in range(highest + 1)]))]
+        sides: dict[tuple[bool, int], Signal] = {}
+
+        def side(is_high: bool, mask: int) -> Signal:
+            if (is_high, mask) not in sides:
+                sides[is_high, mask] = Signal(name=f"side{len(sides)}", reset_less=True)
+                m.d.sync += sides[is_high, mask].eq(((highs if is_high else lows) & mask).any())
+            return sides[is_high, mask]
+
+        return joined(
+            [
+                Cat(side(True, high) & side(False, low) for high, low in rectangles(tokens)).any()
+                for tokens in self._sets
+            ]
+        )
+
+
+def rectangles(tokens: Iterable[int]) -> list[tuple[int, int]]:
+    """A set of tokens as a union of products: a mask of high parts with a mask of low nibbles."""
+    lows_of: dict[int, int] = defaultdict(int)
+    for token in sorted(tokens):
+        lows_of[token >> _NIBBLE] |= 1 << token % (1 << _NIBBLE)
+    highs_of: dict[int, int] = defaultdict(int)
+    for high, lows in lows_of.items():
+        highs_of[lows] |= 1 << high
+    return [(highs, lows) for lows, highs in highs_of.items()]
