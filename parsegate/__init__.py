@@ -23,48 +23,50 @@ if TYPE_CHECKING:
     from parsegate.dynamics import settle as settle
     from parsegate.hardware import component as component
     from parsegate.hardware import generate as generate
-    from parsegate.learning import Learned as Learned
     from parsegate.learning import learn as learn
     from parsegate.learning import learn_preferences as learn_preferences
     from parsegate.parser import Parser as Parser
     from parsegate.parser import load as load
     from parsegate.parser import loads as loads
-    from parsegate.rejection import Rejection as Rejection
-    from parsegate.result import Result as Result
-    from parsegate.result import Slot as Slot
     from parsegate.sampling import sample as sample
-    from parsegate.settled import Misfit as Misfit
-    from parsegate.settled import Settled as Settled
     from parsegate.simulation import simulate as simulate
     from parsegate.sizing import info as info
-    from parsegate.spare_rules import SpareRules as SpareRules
-    from parsegate.tracing import Trace as Trace
     from parsegate.tracing import trace as trace
     from parsegate.verification import verify as verify
     from pysim.errors import ParsegateError as ParsegateError
     from pysim.forest import Forest as Forest
     from pysim.forest import Tree as Tree
+    from pysim.results.learned import Learned as Learned
+    from pysim.results.rejection import Rejection as Rejection
+    from pysim.results.result import Result as Result
+    from pysim.results.result import Slot as Slot
+    from pysim.results.settled import Misfit as Misfit
+    from pysim.results.settled import Settled as Settled
+    from pysim.results.trace import Trace as Trace
     from pysim.wire.protocol import Status as Status
+    from rtl_gen.arch.dynamic.host import SpareRules as SpareRules
 
 _MODULES = {
     "parsegate.board": ["Port", "connect", "parse_on_board", "scan_on_board", "virtual_board"],
     "parsegate.building": ["Build", "BuildError", "build", "program"],
     "parsegate.dynamics": ["disambiguate", "near_miss", "settle"],
     "parsegate.hardware": ["component", "generate"],
-    "parsegate.learning": ["Learned", "learn", "learn_preferences"],
+    "parsegate.learning": ["learn", "learn_preferences"],
     "parsegate.parser": ["Parser", "load", "loads"],
-    "parsegate.rejection": ["Rejection"],
-    "parsegate.result": ["Result", "Slot"],
     "parsegate.sampling": ["sample"],
-    "parsegate.settled": ["Misfit", "Settled"],
     "parsegate.simulation": ["simulate"],
     "parsegate.sizing": ["info"],
-    "parsegate.spare_rules": ["SpareRules"],
-    "parsegate.tracing": ["Trace", "trace"],
+    "parsegate.tracing": ["trace"],
     "parsegate.verification": ["verify"],
     "pysim.errors": ["ParsegateError"],
     "pysim.forest": ["Forest", "Tree"],
+    "pysim.results.learned": ["Learned"],
+    "pysim.results.rejection": ["Rejection"],
+    "pysim.results.result": ["Result", "Slot"],
+    "pysim.results.settled": ["Misfit", "Settled"],
+    "pysim.results.trace": ["Trace"],
     "pysim.wire.protocol": ["Status"],
+    "rtl_gen.arch.dynamic.host": ["SpareRules"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 _SUBMODULES = ("dynamics", "marcus", "mdn")

@@ -9,13 +9,13 @@ from typing import Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import HardwareOptions, design
-from parsegate.result import Result
 from parsegate.simulation import result_of
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.stored import dump_grammar
+from pysim.results.result import Result
 from pysim.text.files import PathLike
 from pysim.wire.protocol import Beat, Request
 from pysim.wire.requests import request_for

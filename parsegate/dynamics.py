@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
-from parsegate.settled import Settled
 from pysim.arch.dynamic.parser import DynamicParser
 from pysim.arch.dynamic.reading import TreeReader
 from pysim.arch.dynamic.settings import CUTOFF, Dynamics
@@ -14,6 +13,7 @@ from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.stored import dump_grammar
+from pysim.results.settled import Settled
 from pysim.text.files import PathLike
 from pysim.wire import requests as wire
 from pysim.wire.protocol import Response

@@ -3,63 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from parsegate.dynamics import Tuning, choose_dynamics, encode_all, settle
 from parsegate.grammars import GrammarLike, as_grammar
-from parsegate.settled import Settled
-from pysim.arch.dynamic.growing import Preferences, with_rules
-from pysim.arch.dynamic.learning import LearningNetwork
-from pysim.arch.dynamic.parser import DynamicParser
-from pysim.arch.dynamic.reading import TreeReader, rule_text
-from pysim.arch.dynamic.settings import Dynamics
-from pysim.errors import Location, ParsegateError
-from pysim.grammar.analysis import nullable
-from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike
-from pysim.grammar.writer import grammar_to_text
-from pysim.text.files import PathLike, write_whole
-from pysim.wire.requests import early_status, request_for
+from pysim.results.learned import Learned, count_wins, learn_rules
+from pysim.text.files import PathLike
 
 if TYPE_CHECKING:
     from rtl_gen.host.port import Port
 
 DEFAULT_SPARE_RULES = 8
-
-
-@dataclass(frozen=True)
-class Learned:
-    grammar: Grammar
-    """The grown grammar, which every function that takes a grammar will take."""
-    results: list[Settled]
-    """For each sentence, what the network made of it before learning from it."""
-
-    @property
-    def rules(self) -> list[str]:
-        """The new rules, in the order in which they were learned."""
-        return [rule_text(self.grammar, r[:2]) for result in self.results for r in result.learned]
-
-    def write(self, path: PathLike) -> None:
-        weighted = any(rule.probability is not None for rule in self.grammar.rules)
-        check_output(self.grammar, path, weighted)
-        write_whole(path, grammar_to_text(self.grammar))
-
-
-def check_output(grammar: Grammar, path: PathLike, weighted: bool) -> None:
-    """Refuse a file that would not read back as this grammar, or that the grammar came from."""
-    target, source = Path(path), Path(grammar.symbols[grammar.start].location.file)
-    wanted = ".pcfg" if weighted else ".cfg"
-    cause = None
-    if grammar.alphabet.words is None:
-        cause = f"a grammar over bytes cannot be written as {wanted}, whose tokens are words"
-    elif target.suffix.lower() in {".cfg", ".pcfg", ".abnf", ".gbnf", ".gram", ".jsgf"} - {wanted}:
-        cause = f"the new grammar is written as {wanted}; give the file that suffix"
-    elif target.exists() and source.exists() and target.samefile(source):
-        cause = "this is the old grammar, whose comments would be lost; name a new file"
-    if cause:
-        raise ParsegateError(cause, Location(str(path)))
 
 
 def learn(
@@ -80,14 +35,12 @@ def learn(
     encoded = list(encode_all(grammar, sentences))
     if engine == "model" and port is None and not spare_rules:
         dynamics = choose_dynamics(grammar, near_miss=True, **tuning)
-        results = _teach(grammar, encoded, max_len, dynamics)
-    else:
-        count = spare_rules or DEFAULT_SPARE_RULES
-        found = settle(
-            grammar, encoded, engine=engine, max_len=max_len, spare_rules=count, port=port, **tuning
-        )
-        results = list(found)
-    return Learned(with_rules(grammar, [r for each in results for r in each.learned]), results)
+        return learn_rules(grammar, encoded, max_len, dynamics)
+    count = spare_rules or DEFAULT_SPARE_RULES
+    found = settle(
+        grammar, encoded, engine=engine, max_len=max_len, spare_rules=count, port=port, **tuning
+    )
+    return Learned.of(grammar, list(found))
 
 
 def learn_preferences(
@@ -102,30 +55,5 @@ def learn_preferences(
     The new grammar is a PCFG, whose probabilities rank the match units of any later network.
     """
     grammar = as_grammar(grammar)
-    reader = TreeReader(grammar)
-    preferences = Preferences(reader)
     dynamics = choose_dynamics(grammar, disambiguate=False, **tuning)
-    parser = DynamicParser(grammar, dynamics, preferences.of_match)
-    results = []
-    for each in encode_all(grammar, sentences):
-        results.append(result := Settled(reader, each, *parser.parse(each.sentence, max_len)))
-        preferences.note(result.parse.rules if result.parse else ())
-    return Learned(preferences.grammar(), results)
-
-
-def _teach(
-    grammar: Grammar, sentences: list[Encoded], max_len: int | None, dynamics: Dynamics
-) -> list[Settled]:
-    reader, accepts_empty = TreeReader(grammar), grammar.start in nullable(grammar)
-    requests = (request_for(each.sentence) for each in sentences)
-    early = [early_status(each, grammar.alphabet, max_len, accepts_empty) for each in requests]
-    lengths = [
-        len(s.sentence) for s, status in zip(sentences, early, strict=True) if status is None
-    ]
-    network = LearningNetwork(grammar, max(lengths, default=1), dynamics)
-    return [
-        Settled(reader, each, *network.teach(each.sentence))
-        if status is None
-        else Settled(reader, each, status, [], [])
-        for each, status in zip(sentences, early, strict=True)
-    ]
+    return count_wins(grammar, encode_all(grammar, sentences), max_len, dynamics)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import length_hint
 from typing import cast
 
-from parsegate.result import Result
 from pysim.engine import longest_matches
 from pysim.engine.judge import Judge
 from pysim.errors import Diagnostic, ParsegateError
@@ -17,6 +16,7 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.readers import grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.streams import stream_tokens
+from pysim.results.result import Result
 from pysim.text.files import PathLike
 from pysim.wire.protocol import Status
 

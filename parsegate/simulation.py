@@ -8,8 +8,8 @@ from typing import Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import HardwareOptions, design
-from parsegate.result import Result
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.results.result import Result
 from pysim.wire.protocol import Beat, Response
 from pysim.wire.requests import request_for
 from rtl_gen.arch.base import GrammarDesign

@@ -9,9 +9,10 @@ from collections import Counter
 from parsegate.cli import dynamics_options, hardware_options
 from parsegate.cli.options import add_grammar_arguments, add_input_arguments, load_grammar
 from parsegate.cli.port_options import add_port_arguments, port_from
-from parsegate.learning import Learned, check_output, learn, learn_preferences
+from parsegate.learning import learn, learn_preferences
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import read_sentences
+from pysim.results.learned import Learned, check_output
 from pysim.wire.protocol import Status
 
 

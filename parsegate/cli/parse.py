@@ -16,11 +16,11 @@ from parsegate.cli.options import (
     load_grammar,
 )
 from parsegate.parser import Parser
-from parsegate.result import Result
 from pysim.engine.judge import Judge
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, encode, read_sentence_blocks, read_sentences
+from pysim.results.result import Result
 from pysim.wire.protocol import Status
 
 BLOCK_BYTES = 1 << 18

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from parsegate.cli import dynamics_options
 from parsegate.cli.port_options import port_from
-from parsegate.result import Result
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
+from pysim.results.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from parsegate.cli.port_options import add_port_arguments, port_from
-from parsegate.result import Result
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
+from pysim.results.result import Result
 
 # Left out when not given, so that a bundle's own values stand.
 _CORE_DEFAULTS: dict[str, object] = {

@@ -6,9 +6,9 @@ import argparse
 from collections.abc import Iterable, Iterator
 
 from parsegate.cli import hardware_options
-from parsegate.result import Result
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
+from pysim.results.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

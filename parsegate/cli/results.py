@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from parsegate.cli.options import bounded_int
-from parsegate.result import Result
 from pysim.engine.tables import tables_for
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
+from pysim.results.result import Result
 from pysim.wire.protocol import Status
 
 # A sentence is shown on one line, and must not command the terminal.

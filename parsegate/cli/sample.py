@@ -8,7 +8,8 @@ import sys
 from contextlib import nullcontext
 
 from parsegate.cli.options import add_grammar_arguments, bounded_int, load_grammar
-from parsegate.sampling import DEFAULT_BYTES, DEFAULT_WORDS, sample
+from parsegate.sampling import sample
+from pysim.engine.samples import DEFAULT_BYTES, DEFAULT_WORDS
 from pysim.grammar.sampling import MAX_SAMPLE_LEN
 from pysim.grammar.sentences import record_of
 from pysim.text.files import open_whole

@@ -8,11 +8,12 @@ from collections import defaultdict
 
 from parsegate.cli import dynamics_options, hardware_options
 from parsegate.cli.options import add_grammar_arguments, bounded_int, load_grammar
-from parsegate.tracing import Trace, trace
+from parsegate.tracing import trace
 from pysim.arch.dynamic.recruiting import EXCITED
 from pysim.arch.network.three_level import ON, PRIMED
 from pysim.grammar.sentences import read_sentences
 from pysim.pages.trace import PHASES
+from pysim.results.trace import Trace
 
 _STATES: dict[float, str] = {PRIMED: "primed", ON: "on", EXCITED: "excited"}
 

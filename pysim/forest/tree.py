@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pysim.errors import import_extra
 
@@ -76,6 +76,12 @@ class Tree:
 
     def _flat(self) -> list[object]:
         return [(p.label, p.start) if isinstance(p, Tree) else p for p in self.walk()]
+
+
+class TreeSummary(NamedTuple):
+    status: str
+    notes: list[str]
+    trees: list[Tree]
 
 
 def leaf_text(leaf: Leaf) -> str:

@@ -1,7 +1,6 @@
 """The trace page in Chromium."""
 
 from parsegate import disambiguate, load, trace
-from parsegate.pictures import result_html
 from tests.browser import HOSTILE, opened, slide
 from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, TABLE_2_SENTENCE, grammar_of
 
@@ -75,7 +74,7 @@ def test_hostile_names_stay_text():
 def test_results_show_their_trees():
     parser = load(SELMAN_HIRST)
     results = [parser.parse(TABLE_2_SENTENCE), disambiguate(parser, "verb"), parser.parse("det")]
-    with opened("".join(map(result_html, results))) as notebook:
+    with opened("".join(result._repr_html_() for result in results)) as notebook:
         frames = [notebook.frame_locator("iframe").nth(n) for n in range(3)]
         assert frames[0].locator("#caption").inner_text() == "tree 1 of 5"
         assert frames[1].locator(".tree text").all_text_contents() == ["S", "VP", "verb"]

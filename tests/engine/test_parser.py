@@ -12,12 +12,12 @@ import pytest
 
 from benchmarks import workloads
 from parsegate.parser import load, loads
-from parsegate.rejection import Rejection
-from parsegate.result import Result, Slot
 from pysim.engine import automaton, jit, judge
 from pysim.engine.tables import tables_for
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import encode
+from pysim.results.rejection import Rejection
+from pysim.results.result import Result, Slot
 from pysim.wire.protocol import Status
 
 SELMAN_HIRST = Path(__file__).parents[2] / "examples/selman_hirst.cfg"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pysim.arch.dynamic.catalogue import Catalogue
 from pysim.arch.dynamic.circuit import unit_at
 from pysim.arch.network.history import History
 from pysim.errors import ParsegateError
-from pysim.forest.tree import Tree, leaf_text
-from pysim.pages import asset, page
+from pysim.forest.tree import Tree, TreeSummary, leaf_text
+from pysim.pages import asset, embed, page
 
 MAX_UNITS = 50_000
 """The most units that may leave rest in one page."""
@@ -24,18 +24,13 @@ PHASES = {
 }
 
 
-class Outcome(NamedTuple):
-    status: str
-    notes: Sequence[str]
-    trees: Sequence[Tree]
-
-
-def trees_page(title: str, outcome: Outcome) -> str:
-    """A page whose slider goes through the trees."""
+def trees_frame(title: str, outcome: TreeSummary) -> str:
+    """What a result shows in Jupyter: a page whose slider goes through the trees."""
     script = asset(__name__, "tree.js") + asset(__name__, "trees_page.js")
     steps = max(len(outcome.trees), 1)
     style = asset(__name__, "style.css")
-    return page(title, _outcome(outcome), script, style, steps=steps, start=0)
+    document = page(title, _outcome(outcome), script, style, steps=steps, start=0)
+    return embed(document, height=460 if outcome.trees else 150)
 
 
 def network_page(
@@ -43,7 +38,7 @@ def network_page(
     tokens: Sequence[str],
     catalogue: Catalogue,
     history: History,
-    outcomes: Mapping[int, Outcome],
+    outcomes: Mapping[int, TreeSummary],
     phases: Mapping[int, str],
     step: int,
 ) -> str:
@@ -96,7 +91,7 @@ def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
     return described
 
 
-def _outcome(outcome: Outcome) -> dict[str, Any]:
+def _outcome(outcome: TreeSummary) -> dict[str, Any]:
     trees = list(map(_nodes, outcome.trees))
     return {"status": outcome.status, "notes": outcome.notes, "trees": trees}
 

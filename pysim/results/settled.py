@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from parsegate.result import Result, Slot
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.reading import Parse, TreeReader, rule_text
 from pysim.forest import Tree
 from pysim.grammar.model import Rule
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded
+from pysim.results.result import Result, Slot
 from pysim.wire.protocol import Status
 
 _WITH_TREE = (Status.ACCEPT, Status.NEAR_MISS, Status.OVERFLOW)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from parsegate.settled import Settled
 from pysim.arch.dynamic.chip import Answer
 from pysim.arch.dynamic.reading import TreeReader, rule_text
 from pysim.arch.dynamic.templates import Command, command, write_command
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import SentenceLike, encode
+from pysim.results.settled import Settled
 from pysim.wire.protocol import Request, Response, Status
 from pysim.wire.requests import request_for
 from rtl_gen.arch.dynamic.design import DynamicDesign

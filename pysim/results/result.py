@@ -9,15 +9,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from parsegate.rejection import Rejection, explain
 from pysim.engine import Span
 from pysim.engine.tables import tables_for
 from pysim.errors import Location
 from pysim.forest import Forest, Tree
+from pysim.forest.tree import TreeSummary
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, to_text, token_name
+from pysim.results.rejection import Rejection, explain
 from pysim.wire.protocol import Status
+
+MAX_TREES = 20
 
 
 class Slot(NamedTuple):
@@ -65,9 +68,9 @@ class Result:
         return f"<Result {self.status.label}: {self.text!r}>"
 
     def _repr_html_(self) -> str:
-        from parsegate.pictures import result_html  # only notebooks need it
+        from pysim.pages.trace import trees_frame  # only notebooks need it
 
-        return result_html(self)
+        return trees_frame(self.text, summary_of(self))
 
     @cached_property
     def encoded(self) -> Encoded:
@@ -186,3 +189,18 @@ class Result:
         if self.cycles is not None:
             fields["cycles"] = self.cycles
         return fields | self.extra
+
+
+def summary_of(result: Result) -> TreeSummary:
+    """What a page says about a result: its status, what went wrong, and its first trees."""
+    trees = list(result.trees(MAX_TREES))
+    notes = [result.reason] if result.reason else []
+    notes += [f"learned {rule}" for rule in result.extra.get("learned", ())]
+    if result.parses == math.inf:
+        notes.append("the sentence has infinitely many parses")
+    elif result.parses > 1:
+        count = f"{result.parses:,}" if result.parses < 10**15 else "more than 10^15"
+        notes.append(f"the sentence has {count} parses")
+    if result.probability is not None:
+        notes.append(f"probability {result.probability:.4g}")
+    return TreeSummary(result.status.label, notes, trees)

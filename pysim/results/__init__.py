@@ -1,0 +1,1 @@
+"""What the API returns for a grammar: results, traces and what was learned."""
