@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from parsegate.grammars import GrammarLike, as_grammar
-from pysim.arch.network.size import MAX_LEN, network_size
+from pysim.arch.network.size import network_size
+from pysim.wire.limits import MAX_LEN
 from rtl_gen.arch.base import Options
 from rtl_gen.arch.choice import DEFAULT_TARGET, Candidate, candidates, check_target, fastest
 from rtl_gen.flow.boards import BOARDS

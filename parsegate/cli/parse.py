@@ -26,7 +26,7 @@ from pysim.wire.protocol import Status
 BLOCK_BYTES = 1 << 18
 
 
-class Source(Protocol):
+class ResultSource(Protocol):
     """A module that gives results in place of the software parser.
 
     It must import nothing heavy before `results` is called.
@@ -42,7 +42,7 @@ class Source(Protocol):
 
 
 # The first that is selected is used.
-SOURCES: tuple[Source, ...] = (parse_dynamics, parse_port, parse_simulated)
+SOURCES: tuple[ResultSource, ...] = (parse_dynamics, parse_port, parse_simulated)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

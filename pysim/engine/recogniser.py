@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pysim.engine.automaton import Position, State
-from pysim.engine.chart import Span
 from pysim.engine.tables import tables_for
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar, Sentence
@@ -28,12 +27,6 @@ class Recogniser:
 
     def accepts(self, sentence: Sentence) -> bool:
         return self._tables.automaton.run(_positions(sentence)).accepts
-
-    def spans(self, sentence: Sentence) -> set[Span]:
-        """The non-empty spans, terminals included, that take part in some complete parse."""
-        from pysim.forest import Forest  # which stands on this package
-
-        return set(Forest(self.grammar, sentence).spans)
 
     @collector_paused()
     def stop(self, sentence: Sentence) -> Stop:

@@ -6,10 +6,10 @@ import itertools
 import random
 from collections.abc import Iterator
 
-from pysim.arch.network.size import span_limit
 from pysim.grammar.model import Alphabet, Grammar, Sentence
 from pysim.grammar.sampling import Sampler
 from pysim.grammar.sentences import to_text, token_name
+from pysim.wire.limits import span_limit
 from pysim.wire.protocol import Beat, Kind, Request, Status, bus_width
 
 UNLIMITED_TEST_LEN = 80

@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 from dataclasses import dataclass
 
-from pysim.arch.network.size import span_limit
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
+from pysim.wire.limits import span_limit
 from rtl_gen.arch.base import GrammarDesign, Options, TooLargeError
 from rtl_gen.arch.registry import ARCHITECTURES, unchecked_design
 from rtl_gen.flow.boards import BOARDS

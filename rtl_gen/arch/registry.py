@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from pysim.arch.network.size import MAX_COUNTED_LEN, MAX_LEN, check_max_len
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
+from pysim.wire.limits import MAX_COUNTED_LEN, MAX_LEN, check_max_len
 from rtl_gen.arch.base import GrammarDesign, Options
 from rtl_gen.arch.folded import FoldedDesign
 from rtl_gen.arch.network.design import NetworkDesign

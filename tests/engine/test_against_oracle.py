@@ -56,7 +56,7 @@ def test_verdicts_counts_spans_and_trees_equal_the_oracles(seed):
         whole = outside.chart_parse(words).select(start=0, end=len(words), is_complete=True)
         assert any(edge.lhs() == outside.grammar().start() for edge in whole) == (count > 0)
         assert forest.count == count
-        spans = recogniser.spans(sentence)
+        spans = forest.spans
         assert named(grammar, spans) == oracle.spans(words)
         assert Forest.from_spans(grammar, sentence, spans).count == count
         trees = list(forest.trees(50))

@@ -10,13 +10,14 @@ from pysim.arch.dynamic.circuit import Circuit, Match, Strip, strips_of
 from pysim.arch.dynamic.ranking import Preference, Ranking, probability
 from pysim.arch.dynamic.settings import Dynamics
 from pysim.arch.dynamic.settling import Settling
-from pysim.arch.network.size import MAX_LEN
 from pysim.arch.network.units import Network, Span, build_network
 from pysim.engine import Recogniser
 from pysim.errors import ParsegateError
+from pysim.forest import Forest
 from pysim.grammar.analysis import nullable
 from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.model import Grammar, Rule, Sentence
+from pysim.wire.limits import MAX_LEN
 from pysim.wire.protocol import Status
 from pysim.wire.requests import early_status, request_for
 
@@ -64,7 +65,7 @@ class DynamicParser:
     def _among_parses(self, sentence: Sentence) -> Verdict:
         grammar = self.grammar
         try:
-            spans = self._recogniser.spans(sentence)
+            spans = Forest(grammar, sentence).spans
         except ParsegateError:  # past the limit on a forest's size
             return Status.TOO_LONG, []
         matches = list(itertools.islice(_matches_among(grammar, spans), MAX_MATCHES + 1))

@@ -5,16 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from pysim.errors import ParsegateError
 from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.lengths import possible_lengths
 from pysim.grammar.model import Grammar
 from pysim.graphs import set_bits
-
-MAX_LEN = 1024
-"""The longest sentence for a network, or for any core whose size grows with the length."""
-MAX_COUNTED_LEN = 65_535
-"""The highest limit for a finite automaton, which only has to count."""
+from pysim.wire.limits import check_max_len
 
 
 class NetworkSize(NamedTuple):
@@ -27,16 +22,6 @@ class NetworkSize(NamedTuple):
     @property
     def units(self) -> int:
         return self.terminal_units + self.nonterminal_units + self.match_units
-
-
-def check_max_len(max_len: int, highest: int = MAX_LEN) -> None:
-    if not 1 <= max_len <= highest:
-        raise ParsegateError(f"the length limit must be from 1 to {highest:,}, not {max_len:,}")
-
-
-def span_limit(max_len: int | None) -> int | None:
-    """The limit that a core's logic is built for; None if it must serve for any length."""
-    return max_len if max_len is not None and max_len <= MAX_LEN else None
 
 
 def unit_lengths(grammar: Grammar, max_len: int, everywhere: bool) -> list[int]:

@@ -12,6 +12,7 @@ from pysim.arch.folded.lexicon import Lexicon
 from pysim.arch.folded.lowering import Folded, fold
 from pysim.arch.folded.slots import SlotFormat
 from pysim.engine import Recogniser
+from pysim.forest import Forest
 from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.names import rule_named
@@ -109,7 +110,7 @@ class FoldedDesign(GrammarDesign):
         def parse(sentence: Sentence) -> Response:
             if not recogniser.accepts(sentence):
                 return [Status.REJECT]
-            return [Status.ACCEPT, *self.slot_format.words(recogniser.spans(sentence))]
+            return [Status.ACCEPT, *self.slot_format.words(Forest(self.grammar, sentence).spans)]
 
         return parse
 

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from amaranth import Module, Mux
 
-from pysim.arch.network.size import span_limit
 from pysim.arch.stream.column import Column, Unit
 from pysim.arch.stream.schedule import Schedule, schedule
 from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
+from pysim.wire.limits import span_limit
 from pysim.wire.protocol import STATUS_BITS, Status
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes

@@ -1,0 +1,18 @@
+"""How long a request to a grammar core may be."""
+
+from pysim.errors import ParsegateError
+
+MAX_LEN = 1024
+"""The longest sentence for a network, or for any core whose size grows with the length."""
+MAX_COUNTED_LEN = 65_535
+"""The highest limit for a finite automaton, which only has to count."""
+
+
+def check_max_len(max_len: int, highest: int = MAX_LEN) -> None:
+    if not 1 <= max_len <= highest:
+        raise ParsegateError(f"the length limit must be from 1 to {highest:,}, not {max_len:,}")
+
+
+def span_limit(max_len: int | None) -> int | None:
+    """The limit that a core's logic is built for; None if it must serve for any length."""
+    return max_len if max_len is not None and max_len <= MAX_LEN else None
