@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from operator import length_hint
 from typing import cast
 
 from pysim.engine import longest_matches
@@ -14,14 +13,11 @@ from pysim.forest import Forest
 from pysim.grammar.checks import warnings
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers import grammar_from_text, read_grammar
-from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.grammar.streams import stream_tokens
 from pysim.results.result import Result
 from pysim.text.files import PathLike
 from pysim.wire.protocol import Status
-
-CHUNK_SENTENCES = 1 << 14
-CHUNK_SIZE = 1 << 20  # characters or tokens, and 64 for each sentence
 
 _STATUSES = tuple(sorted(Status))
 _ACCEPT = Status.ACCEPT
@@ -67,18 +63,18 @@ class Parser:
     def accepts_many(self, sentences: Iterable[SentenceLike | Encoded]) -> list[bool]:
         """The verdict on each sentence, from the batch engine."""
         self._judge.load_batch_engine()
-        found = b"".join(map(self._judge.statuses, _chunks(sentences)))
+        found = b"".join(map(self._judge.statuses, in_chunks(sentences)))
         return cast(list[bool], memoryview(found.translate(_ACCEPTED)).cast("?").tolist())
 
     def statuses(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Status]:
         """The status of each sentence, from the batch engine, in constant memory."""
         self._judge.load_batch_engine()
-        found = itertools.chain.from_iterable(map(self._judge.statuses, _chunks(sentences)))
+        found = itertools.chain.from_iterable(map(self._judge.statuses, in_chunks(sentences)))
         return map(_STATUSES.__getitem__, found)
 
     def parse_many(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Result]:
         """A result for each sentence, in order and in constant memory."""
-        for chunk in _chunks(sentences):
+        for chunk in in_chunks(sentences):
             for sentence, value in zip(chunk, self._judge.statuses(chunk), strict=True):
                 yield Result(self.grammar, sentence, _STATUSES[value])
 
@@ -124,28 +120,3 @@ def loads(
     """A parser for a grammar given as a string."""
     grammar = grammar_from_text(text, format, start=start, raw_bytes=raw_bytes)
     return Parser(grammar, max_len=max_len, threads=threads)
-
-
-def _chunks(
-    sentences: Iterable[SentenceLike | Encoded],
-) -> Iterator[Sequence[SentenceLike | Encoded]]:
-    """Lists of sentences, limited in number and, where they are still to be read, in size."""
-    if isinstance(sentences, str | bytes):
-        raise ParsegateError("expected many sentences, but this is one; put it in a list")
-    if isinstance(sentences, list):
-        for first in range(0, len(sentences), CHUNK_SENTENCES):
-            yield sentences[first : first + CHUNK_SENTENCES]
-        return
-    chunk: list[SentenceLike | Encoded] = []
-    size = 0
-    try:
-        for sentence in sentences:
-            chunk.append(sentence)
-            size += length_hint(sentence.sentence if type(sentence) is Encoded else sentence) + 64
-            if size > CHUNK_SIZE:
-                yield chunk
-                chunk, size = [], 0
-    except ParsegateError:
-        yield chunk  # the sentences before a bad one still get their results
-        raise
-    yield chunk

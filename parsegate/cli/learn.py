@@ -37,8 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     grammar, port, tuning = load_grammar(args), port_from(args), dynamics_options.tuning(args)
-    weighted = args.preferences or any(rule.probability is not None for rule in grammar.rules)
-    check_output(grammar, args.output, weighted)
+    check_output(grammar, args.output, args.preferences or grammar.weighted)
     sentences = read_sentences(
         grammar.alphabet, args.input, text=args.text, jsonl=args.jsonl, raw=args.bytes
     )

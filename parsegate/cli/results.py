@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from parsegate.cli.options import bounded_int
-from pysim.engine.tables import tables_for
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.results.result import Result
@@ -64,9 +63,8 @@ class Printer:
         # The statuses about which there is nothing more to say, so that no `Result` is needed.
         self.plain: dict[int, str] = {}
         if not (self._count or self._trees or self._report):
-            weighted = tables_for(grammar).trie.weighted
             for status in Status:
-                if self._brief or (status is Status.ACCEPT and not weighted):
+                if self._brief or (status is Status.ACCEPT and not grammar.weighted):
                     label = status.label
                     self.plain[status] = (
                         f'{{"status": "{label}"}}\n' if self._json else f"{label}: "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 from pysim.engine.chart import Chart, Span
@@ -23,17 +23,10 @@ class Forest:
     def __init__(
         self, grammar: Grammar, sentence: Sentence, allowed: Container[Span] | None = None
     ) -> None:
+        """Given `allowed`, only the parses whose non-empty nonterminals all lie in it."""
         self.grammar = grammar
         tables = tables_for(grammar)
         self._graph = Graph(tables.trie, sentence, Chart(tables.guide, sentence, allowed))
-
-    @classmethod
-    def from_spans(cls, grammar: Grammar, sentence: Sentence, spans: Iterable[Span]) -> Forest:
-        """The parses whose non-empty nonterminals, hidden ones too, all lie in `spans`.
-
-        Terminals are taken from the sentence, and empty spans follow from the grammar.
-        """
-        return cls(grammar, sentence, frozenset(spans))
 
     def __bool__(self) -> bool:
         return bool(self._graph.nodes)
@@ -71,7 +64,3 @@ class Forest:
             for label, start, end in self._graph.nodes
             if label < symbols and start < end
         )
-
-    def spans_of(self, symbol: int) -> list[tuple[int, int]]:
-        """(start, length) of each non-empty span of one symbol, in order."""
-        return sorted((start, length) for each, start, length in self.spans if each == symbol)

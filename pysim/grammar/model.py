@@ -66,6 +66,10 @@ class Grammar:
         return [child for rule in self.rules_of[symbol] for child in rule.rhs]
 
     @cached_property
+    def weighted(self) -> bool:
+        return any(rule.probability is not None for rule in self.rules)
+
+    @cached_property
     def terminals(self) -> tuple[int, ...]:
         return tuple(s for s in range(len(self.symbols)) if self.is_terminal(s))
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import length_hint
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
@@ -13,6 +14,8 @@ from pysim.grammar.model import Alphabet, Sentence
 from pysim.text.files import PathLike, decode
 from pysim.text.lines import BLOCK_BYTES, Block, is_utf8, read_blocks
 
+CHUNK_SENTENCES = 1 << 14
+CHUNK_SIZE = 1 << 20  # characters or tokens, and 64 for each sentence
 SentenceLike = str | bytes | Sequence[str | int | Sequence[str | int]]
 """Text, bytes, or a list of tokens in which an inner list gives one position's alternatives."""
 
@@ -138,12 +141,8 @@ def to_value(alphabet: Alphabet, tokens: Sequence[int]) -> str | bytes | list[st
     return text if split_words(text) == words else words
 
 
-def to_record(alphabet: Alphabet, tokens: Sequence[int]) -> dict[str, str | list[str]]:
-    """A sentence as a JSON object that `parse_record` reads back exactly."""
-    return record_of(to_value(alphabet, tokens))
-
-
 def record_of(value: str | bytes | list[str]) -> dict[str, str | list[str]]:
+    """A sentence as a JSON object that `parse_record` reads back exactly."""
     if isinstance(value, bytes):
         return {"hex": value.hex()}
     return {"text" if isinstance(value, str) else "tokens": value}
@@ -243,3 +242,28 @@ def _read_argument(alphabet: Alphabet, text: str, jsonl: bool) -> Encoded:
     except UnicodeEncodeError:
         return encode(alphabet, text, location)
     return encode(alphabet, data, location)
+
+
+def in_chunks(
+    sentences: Iterable[SentenceLike | Encoded],
+) -> Iterator[Sequence[SentenceLike | Encoded]]:
+    """Lists of sentences, limited in number and, where they are still to be read, in size."""
+    if isinstance(sentences, str | bytes):
+        raise ParsegateError("expected many sentences, but this is one; put it in a list")
+    if isinstance(sentences, list):
+        for first in range(0, len(sentences), CHUNK_SENTENCES):
+            yield sentences[first : first + CHUNK_SENTENCES]
+        return
+    chunk: list[SentenceLike | Encoded] = []
+    size = 0
+    try:
+        for sentence in sentences:
+            chunk.append(sentence)
+            size += length_hint(sentence.sentence if type(sentence) is Encoded else sentence) + 64
+            if size > CHUNK_SIZE:
+                yield chunk
+                chunk, size = [], 0
+    except ParsegateError:
+        yield chunk  # the sentences before a bad one still get their results
+        raise
+    yield chunk

@@ -18,11 +18,10 @@ def grammar_to_text(grammar: Grammar) -> str:
     symbols, and each byte becomes a word, such as `a` or `\\x20`.
     """
     names = _symbol_names(grammar)
-    weighted = any(rule.probability is not None for rule in grammar.rules)
 
     def line(lhs: int, rhs: list[str], probability: float) -> str:
         # NLTK reads no exponent.
-        weight = [f"[{Decimal(repr(probability)):f}]"] if weighted else []
+        weight = [f"[{Decimal(repr(probability)):f}]"] if grammar.weighted else []
         return " ".join([names[lhs], "->", *rhs, *weight]) + "\n"
 
     lines = [line(r.lhs, [names[s] for s in r.rhs], r.probability or 0.0) for r in grammar.rules]

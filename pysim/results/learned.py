@@ -38,8 +38,7 @@ class Learned:
         return [rule_text(self.grammar, r[:2]) for result in self.results for r in result.learned]
 
     def write(self, path: PathLike) -> None:
-        weighted = any(rule.probability is not None for rule in self.grammar.rules)
-        check_output(self.grammar, path, weighted)
+        check_output(self.grammar, path, self.grammar.weighted)
         write_whole(path, grammar_to_text(self.grammar))
 
 

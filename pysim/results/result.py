@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from pysim.engine import Span
-from pysim.engine.tables import tables_for
 from pysim.errors import Location
 from pysim.forest import Forest, Tree
 from pysim.forest.tree import TreeSummary
@@ -128,7 +127,7 @@ class Result:
     @property
     def probability(self) -> float | None:
         """That of the best tree, if there is one and the grammar has probabilities."""
-        if tables_for(self.grammar).trie.weighted and self.forest and self.forest.best:
+        if self.grammar.weighted and self.forest and self.forest.best:
             return self.forest.best[1]
         return None
 

@@ -58,7 +58,7 @@ def test_verdicts_counts_spans_and_trees_equal_the_oracles(seed):
         assert forest.count == count
         spans = forest.spans
         assert named(grammar, spans) == oracle.spans(words)
-        assert Forest.from_spans(grammar, sentence, spans).count == count
+        assert Forest(grammar, sentence, spans).count == count
         trees = list(forest.trees(50))
         assert len(set(map(str, trees))) == min(count, 50)
         assert all(tree.leaves() == words for tree in trees)

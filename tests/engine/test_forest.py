@@ -73,10 +73,10 @@ def test_trees_from_spans_use_those_spans_alone():
     grammar = loads(SUMS).grammar
     sentence = [[grammar.alphabet.numbers[word]] for word in ["n", "+", "n", "+", "n"]]
     spans = Forest(grammar, sentence).spans
-    some = Forest.from_spans(grammar, sentence, spans - {(grammar.start, 0, 3)})
+    some = Forest(grammar, sentence, spans - {(grammar.start, 0, 3)})
     assert list(map(str, some.trees())) == ["(E (E n) + (E (E n) + (E n)))"]
-    assert not Forest.from_spans(grammar, sentence, spans - {(grammar.start, 0, 5)})
-    assert not Forest.from_spans(grammar, sentence, spans - {(grammar.start, 2, 1)})
+    assert not Forest(grammar, sentence, spans - {(grammar.start, 0, 5)})
+    assert not Forest(grammar, sentence, spans - {(grammar.start, 2, 1)})
 
 
 def test_helpers_are_spliced_out_and_bytes_are_joined():

@@ -11,7 +11,7 @@ import pytest
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Alphabet
-from pysim.grammar.sentences import encode, parse_record, read_sentences, to_record
+from pysim.grammar.sentences import encode, parse_record, read_sentences, record_of, to_value
 from pysim.text import lines
 from pysim.text.files import open_whole, write_whole
 
@@ -90,7 +90,7 @@ def test_alternatives_and_unknown_words():
     [(WORDS, []), (WORDS, [0, 1]), (WORDS, [2, 0]), (BYTES, [10, 0]), (BYTES, [0xED, 0xA0, 0x80])],
 )
 def test_records_read_back(alphabet, sentence):
-    value = parse_record(json.dumps(to_record(alphabet, sentence)), Location("f"))
+    value = parse_record(json.dumps(record_of(to_value(alphabet, sentence))), Location("f"))
     assert encode(alphabet, value).sentence == [(token,) for token in sentence]
 
 

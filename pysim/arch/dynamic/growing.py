@@ -14,7 +14,7 @@ from pysim.grammar.model import Grammar, Rule
 def with_rules(grammar: Grammar, learned: Sequence[Rule]) -> Grammar:
     """In a PCFG, a new rule gets an equal share among its left side's, and the others make room."""
     rules = [*grammar.rules, *learned]
-    if any(rule.probability is not None for rule in grammar.rules):
+    if grammar.weighted:
         before, after = Counter(r.lhs for r in grammar.rules), Counter(r.lhs for r in rules)
         rules = [
             rule._replace(
