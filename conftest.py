@@ -15,7 +15,12 @@ def corpus():
     """The folder of public grammars and treebanks, which is not part of the project."""
     if "PARSEGATE_CORPUS" not in os.environ:
         pytest.skip("PARSEGATE_CORPUS is not set")
-    return Path(os.environ["PARSEGATE_CORPUS"])
+    folder = Path(os.environ["PARSEGATE_CORPUS"])
+    # Tests that search the corpus would otherwise pass on fewer files.
+    names = (Path(__file__).parent / "tests/corpus_files.txt").read_text().split()
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        pytest.fail(f"the corpus in {folder} lacks {', '.join(missing)}")
+    return folder
 
 
 @pytest.fixture
