@@ -54,8 +54,7 @@ class Parser:
 
     def count(self, sentence: SentenceLike | Encoded) -> int | float:
         """The exact number of parses, or `math.inf`. This skips the separate verdict of `parse`."""
-        if not isinstance(sentence, Encoded):
-            sentence = encode(self.grammar.alphabet, sentence)
+        sentence = encode(self.grammar.alphabet, sentence)
         if self.max_len is not None and len(sentence.sentence) > self.max_len:
             return 0
         return Forest(self.grammar, sentence.sentence).count

@@ -134,9 +134,12 @@ class Result:
     def spans_of(self, *rules: str) -> list[Slot]:
         """The non-empty spans of these rules in all complete parses, from left to right."""
         symbols = {rule_named(self.grammar, rule) for rule in rules}
+        return self._named(span for span in self._used_spans() if span[0] in symbols)
+
+    def _used_spans(self) -> Iterable[Span]:
         if self.slots is not None:
-            return self._named(span for span in self.slots if span[0] in symbols)
-        return self._named(s for s in self.forest.spans if s[0] in symbols) if self.forest else []
+            return self.slots
+        return self.forest.spans if self.forest else ()
 
     def _named(self, spans: Iterable[Span]) -> list[Slot]:
         return [

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.reading import Parse, TreeReader, rule_text
+from pysim.engine import Span
 from pysim.forest import Tree
 from pysim.grammar.model import Rule
-from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded
-from pysim.results.result import Result, Slot
+from pysim.results.result import Result
 from pysim.wire.protocol import Status
 
 _WITH_TREE = (Status.ACCEPT, Status.NEAR_MISS, Status.OVERFLOW)
@@ -32,8 +32,8 @@ class Misfit(NamedTuple):
 class Settled(Result):
     """A result with at most one tree. A near miss is false, though it has a tree with gaps.
 
-    `parses` and `forest` still speak of all the sentence's parses. `learned` has the rules that the
-    sentence taught, if the network was one that learns.
+    `parses` and `forest` still speak of all the sentence's parses, and `spans_of` of this tree.
+    `learned` has the rules that the sentence taught, if the network was one that learns.
     """
 
     def __init__(
@@ -84,10 +84,8 @@ class Settled(Result):
         known = [rule.probability for rule in rules if rule.probability is not None]
         return known if known and len(known) == len(rules) else None
 
-    def spans_of(self, *rules: str) -> list[Slot]:
-        """The non-empty spans of these rules in this tree."""
-        symbols = {rule_named(self.grammar, rule) for rule in rules}
-        return self._named(s for s in (self.parse.spans if self.parse else ()) if s[0] in symbols)
+    def _used_spans(self) -> Iterable[Span]:
+        return self.parse.spans if self.parse else ()
 
     @property
     def reason(self) -> str | None:
@@ -98,18 +96,9 @@ class Settled(Result):
         full = ["no spare rule is free"] * (self.status is Status.OVERFLOW)
         return "; ".join([*map(_explained, misfits), *full])
 
-    def to_json(
-        self,
-        *,
-        count: bool = False,
-        trees: int = 0,
-        report: Sequence[str] = (),
-        brief: bool = False,
-    ) -> dict[str, Any]:
+    def to_json(self, *, trees: int = 0, brief: bool = False, **options: Any) -> dict[str, Any]:
         """Unless `brief`, the tree is given even if it was not asked for."""
-        fields = super().to_json(
-            count=count, trees=trees or int(not brief), report=report, brief=brief
-        )
+        fields = super().to_json(trees=trees or int(not brief), brief=brief, **options)
         if fields.pop("log_probability", None) is not None and all(self._probabilities or [0]):
             fields["log_probability"] = sum(map(math.log, self._probabilities or ()))
         if misfits := self.misfits:

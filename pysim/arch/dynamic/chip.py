@@ -7,9 +7,8 @@ from typing import NamedTuple
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.ranking import Production
 from pysim.arch.dynamic.templates import FRESH, Templates, is_command, production_in, spare_rows
-from pysim.arch.network.readout import WORD_BITS, UnitOrder
+from pysim.arch.network.readout import UnitOrder
 from pysim.arch.network.units import Network
-from pysim.graphs import set_bits
 from pysim.wire import requests as wire
 from pysim.wire.protocol import Request, Response, Status, status_of
 
@@ -62,7 +61,5 @@ class Chip:
         held = [production_in(word) for word in words]
         fresh = [rule for rule, word in zip(held, words, strict=True) if rule and word & FRESH]
         circuit = self.templates.circuit_for(held or self.templates.productions)
-        units = [
-            self._order.units[n * WORD_BITS + b] for n, w in enumerate(bits) for b in set_bits(w)
-        ]
-        return Answer(status_of(response), list(map(circuit.match, units)), held, fresh)
+        winners = list(map(circuit.match, self._order.units_on(bits)))
+        return Answer(status_of(response), winners, held, fresh)

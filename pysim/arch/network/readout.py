@@ -41,9 +41,8 @@ class UnitOrder:
         packed = np.packbits(on[self.units], bitorder="little").tobytes()
         return [int(word) for word in np.frombuffer(packed[:size].ljust(size, b"\0"), "<u4")]
 
+    def units_on(self, words: Response) -> list[int]:
+        return [self.units[n * WORD_BITS + b] for n, w in enumerate(words) for b in set_bits(w)]
+
     def spans(self, words: Response) -> set[Span]:
-        return {
-            self.network.span(self.units[index * WORD_BITS + bit])
-            for index, word in enumerate(words)
-            for bit in set_bits(word)
-        }
+        return set(map(self.network.span, self.units_on(words)))
