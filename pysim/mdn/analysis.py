@@ -7,12 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pysim.mdn.network import Outcome, relations
+import numpy as np
+
+from pysim.mdn.network import START_LEVEL, Outcome, relations
+from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem, main_heads
 from pysim.mdn.tree import complete_tree
+from pysim.pages import embed
 from pysim.wire.protocol import Status
 
 RULES_SHOWN = 3
+VOTES_SHOWN = 8
 
 
 class Link(NamedTuple):
@@ -166,8 +171,34 @@ class Analysis:
 
     __repr__ = __str__
 
-    def _repr_html_(self) -> str:
-        from pysim.mdn.page import picture
-        from pysim.pages import embed
+    def page_data(self) -> dict[str, Any]:
+        problem = self.problem
+        levels = self.outcome.levels
+        if levels is None:
+            levels = problem.settle().levels
+        assert levels is not None
+        decided = dict(zip(sorted(self.outcome.chosen), self.links, strict=True))
+        rules = problem.model.rules.weighted
+        nodes = []
+        for node, each in enumerate(problem.candidates):
+            votes = problem.votes[:, node]
+            largest = np.argsort(-abs(votes), kind="stable")[:VOTES_SHOWN]
+            nodes.append(
+                {
+                    **{"phrase": each.phrase, "verb": each.verb, "sense": each.sense},
+                    **{"meaning": each.meaning, "case": each.case},
+                    "drive": round(problem.network.drives[node]),
+                    "levels": [START_LEVEL, *np.rint(levels[:, node]).astype(int).tolist()],
+                    "votes": [
+                        (rules[row].name, round(votes[row], 2)) for row in largest if votes[row]
+                    ],
+                    "decidedBy": decided[node].rules if node in decided else None,
+                }
+            )
+        return {
+            **{"text": self.text, "bunsetsu": self.bunsetsu, "heads": self.heads},
+            **{"nodes": nodes, "steps": len(levels) + 1, "message": problem.too_long},
+        }
 
+    def _repr_html_(self) -> str:
         return embed(picture([self]), height=720)

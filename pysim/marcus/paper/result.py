@@ -6,13 +6,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pysim.forest.tree import Tree
+from pysim.marcus.page import FRAMES_SHOWN, RIVALS_SHOWN, picture
 from pysim.marcus.paper.lexicon import MAX_WORDS, Reading, Token
-from pysim.marcus.paper.machine import ROOT, Record, Run, run
+from pysim.marcus.paper.machine import FIRE, ROOT, Item, Record, Run, run
 from pysim.marcus.paper.model import PaperModel, Verdict, strength
-from pysim.marcus.paper.rules import WINDOW, Op
+from pysim.marcus.paper.rules import WINDOW, Op, members
+from pysim.pages import embed
 from pysim.wire.protocol import Status
 
 
@@ -164,15 +169,72 @@ class Parse:
         optional = {"reason": self.reason, "cycles": self.cycles}
         return fields | {name: value for name, value in optional.items() if value is not None}
 
+    @property
+    def words(self) -> list[str]:
+        return [token.text for token in self.tokens]
+
+    def page_data(self) -> dict[str, Any]:
+        """Steps name nodes by number; the page grows their trees from the records made so far."""
+        grammar, run = self.model.grammar, self.run
+
+        def cell(item: Item, packets: int = 0) -> dict[str, Any]:
+            notes = [grammar.packets[bit] for bit in members(packets)]
+            if not packets:
+                notes += [grammar.features[bit] for bit in members(item.code.sure)]
+                notes += [f"{grammar.features[bit]}?" for bit in members(item.code.unsure)]
+            return {"node": item.node, "notes": " ".join(notes)}
+
+        starts = [index for index, record in enumerate(run.records) if record.op == FIRE]
+        starts.append(len(run.records))
+        steps = []
+        for state, verdict, start in zip(run.states, self.verdicts, starts, strict=False):
+            active = grammar.active(state.top.packets)
+            ranked = np.argsort(-verdict.activations, kind="stable")[:RIVALS_SHOWN].tolist()
+            steps.append(
+                {
+                    "made": start,
+                    "stack": [
+                        cell(f.item, f.packets) for f in islice(state.top.downward(), FRAMES_SHOWN)
+                    ],
+                    "depth": state.top.depth,
+                    "buffer": [cell(item) for item in state.buffer[:WINDOW]],
+                    "rivals": [
+                        {
+                            "name": grammar.rules[rule].name,
+                            "share": round(float(verdict.activations[rule] + 1) / 2, 3),
+                            "value": f"{verdict.activations[rule]:+.2f}",
+                            "idle": rule not in active,
+                        }
+                        for rule in ranked
+                    ],
+                    "chosen": None if verdict.rule is None else grammar.rules[verdict.rule].name,
+                }
+            )
+        notes = [] if self.strength is None else [f"strength {self.strength:.1f}"]
+        notes += [f"new entry “{word.entry}”" for word in self.unknown if word.entry]
+        if self.accepted or not steps:
+            root = [{"node": ROOT, "notes": ""}] if steps else []
+            steps.append({"made": len(run.records), "stack": root, "buffer": [], "rivals": []})
+        records = []
+        for op, name, node, child in run.records:
+            word = op == Op.ATTACH and child % 2
+            label = self.word(child // 2, grammar.names[name]).label if word else None
+            records.append(
+                None if op == FIRE else [Op(op).name, label or grammar.names[name], node, child]
+            )
+        return {
+            "outcome": ", ".join([self.reason or self.status.label, *notes]),
+            "failed": not self.accepted,
+            "root": grammar.names[1],
+            "records": records,
+            "steps": steps,
+        }
+
     def to_html(self) -> str:
         """A self-contained page that steps through the parse."""
-        from pysim.marcus.page import picture
-
         return picture([self])
 
     def _repr_html_(self) -> str:
-        from pysim.pages import embed
-
         return embed(self.to_html())
 
     def __str__(self) -> str:
