@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import HardwareOptions, design
-from parsegate.simulation import result_of
+from parsegate.simulation import results_from
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
@@ -17,12 +16,11 @@ from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.stored import dump_grammar
 from pysim.results.result import Result
 from pysim.text.files import PathLike
-from pysim.wire.protocol import Beat, Request
-from pysim.wire.requests import request_for
 from rtl_gen.arch.base import GrammarDesign
-from rtl_gen.arch.stream.scan import matches_in
+from rtl_gen.arch.stream.host import scan_in_windows
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
+from rtl_gen.host.carrier import carrier
 from rtl_gen.host.link import Link
 from rtl_gen.host.noise import Noise
 from rtl_gen.host.port import Port
@@ -38,8 +36,6 @@ __all__ = [
     "scan_on_board",
     "virtual_board",
 ]
-
-_SCAN_TOKENS = 4096
 
 
 def connect(port: PathLike | Port, hardware: Design | PathLike) -> Link:
@@ -68,15 +64,8 @@ def parse_on_board(
     """
     grammar, port = as_grammar(grammar), Port.of(port)
     hardware = _held(grammar, port, {**options, "scan": False})
-    sent: deque[Encoded] = deque()
-
-    def requests() -> Iterator[Request]:
-        for each in sentences:
-            sent.append(each if isinstance(each, Encoded) else encode(grammar.alphabet, each))
-            yield request_for(sent[-1].sentence)
-
-    responses = port.carry(hardware, requests())
-    return (result_of(hardware, sent.popleft(), response) for response, _ in responses)
+    encoded = (encode(grammar.alphabet, sentence) for sentence in sentences)
+    return results_from(hardware, encoded, carrier(hardware, port=port))
 
 
 def scan_on_board(
@@ -88,34 +77,15 @@ def scan_on_board(
     """The end and length of each match that a board finds in a stream of pieces of tokens."""
     grammar, port = as_grammar(grammar), Port.of(port)
     hardware = _held(grammar, port, {**options, "scan": True})
-    overlap, size = hardware.max_len - 1, max(_SCAN_TOKENS, 8 * hardware.max_len)
-    starts: deque[tuple[int, int]] = deque()
-
-    def requests() -> Iterator[Request]:
-        # No match spans two requests, so each begins with the end of the one before.
-        window: list[int] = []
-        position = 0
-        for piece in pieces:
-            for first in range(0, len(piece), size):
-                known, fresh = window[max(len(window) - overlap, 0) :], piece[first : first + size]
-                window = [*known, *fresh]
-                starts.append((position - len(known), position))
-                position += len(fresh)
-                yield [Beat(token) for token in window]
-
-    for response, _ in port.carry(hardware, requests()):
-        start, reported = starts.popleft()
-        yield from ((start + end, n) for end, n in matches_in(response) if start + end > reported)
+    yield from scan_in_windows(pieces, hardware.max_len, carrier(hardware, port=port))
 
 
 def _held(grammar: Grammar, port: Port, options: HardwareOptions) -> GrammarDesign:
-    bundle = port.open_bundle(GrammarDesign.kind)
-    return _design_in(bundle, grammar, options) if bundle else design(grammar, **options)
-
-
-def _design_in(bundle: Bundle, grammar: Grammar, options: HardwareOptions) -> GrammarDesign:
-    hardware, location = bundle.design(), Location(str(bundle.folder))
-    assert isinstance(hardware, GrammarDesign)
+    """The design on the board. A bundle's must be what was asked for."""
+    hardware = port.design(GrammarDesign)  # type: ignore[type-abstract]
+    if hardware is None:
+        return design(grammar, **options)
+    location = Location(str(port.bundle))
     if dump_grammar(hardware.grammar) != dump_grammar(grammar):
         cause = "this bundle was generated from another grammar, or from another start rule"
         raise ParsegateError(cause, location)

@@ -16,7 +16,8 @@ from pysim.grammar.stored import dump_grammar
 from pysim.results.settled import Settled
 from pysim.text.files import PathLike
 from pysim.wire import requests as wire
-from pysim.wire.protocol import Response
+from pysim.wire.protocol import Carrier, carried
+from rtl_gen.host.carrier import carrier
 
 if TYPE_CHECKING:
     from rtl_gen.arch.dynamic.design import DynamicDesign
@@ -86,17 +87,16 @@ def settle(
     if engine == "model" and port is None and not spare_rules:
         return _in_software(grammar, encoded, max_len, choose_dynamics(grammar, **options))
     encoded = list(encoded)
-    if port is not None:
-        from rtl_gen.host.port import Port
+    from rtl_gen.host.port import Port
 
-        port = Port.of(port)
-        if bundle := port.open_bundle("dynamic"):
-            built = _design_in(bundle, grammar, max_len, bool(spare_rules), options)
-            return _in_hardware(built, encoded, engine, port)
-    elif max_len is None:
+    port = None if port is None else Port.of(port)
+    if port is None and max_len is None:
         max_len = max([1, *(len(each.sentence) for each in encoded)])
-    hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
-    return _in_hardware(hardware, encoded, engine, port)
+    if port and (bundle := port.open_bundle("dynamic")):
+        hardware = _design_in(bundle, grammar, max_len, bool(spare_rules), options)
+    else:
+        hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
+    return _in_hardware(hardware, encoded, carrier(hardware, engine, port))
 
 
 def design(
@@ -176,20 +176,10 @@ def _in_software(
 
 
 def _in_hardware(
-    hardware: DynamicDesign, sentences: list[Encoded], engine: str, port: Port | None
+    hardware: DynamicDesign, sentences: Iterable[Encoded], carry: Carrier
 ) -> Iterator[Settled]:
-    from rtl_gen.sim.exchange import simulate
-
     chip, reader = hardware.chip(), TreeReader(hardware.grammar)
-    requests = [wire.request_for(each.sentence) for each in sentences]
-    responses: Iterable[tuple[Response, int | None]]
-    if port is not None:
-        responses = port.carry(hardware, requests)
-    elif engine == "model":
-        responses = ((chip.respond(request), None) for request in requests)
-    else:
-        responses = ((done.response, done.cycles) for done in simulate(hardware, requests, engine))
-    for (response, cycles), each in zip(responses, sentences, strict=True):
+    for each, response, cycles in carried(carry, sentences, lambda s: wire.request_for(s.sentence)):
         answer = chip.read(response)
         learned = list(map(hardware.roles.rule, answer.learned)) if hardware.spare_rules else None
         yield Settled(reader, each, answer.status, answer.winners, learned, cycles)

@@ -27,6 +27,7 @@ from pysim.marcus.paper.statements import MAX_FILE_BYTES
 from pysim.marcus.reading import read_sentences, sentences_in
 from pysim.text.files import PathLike, read_text, write_whole
 from pysim.text.treebank import Sentence, Word, read_treebank
+from rtl_gen.host.carrier import check_engine
 
 if TYPE_CHECKING:
     from pysim.marcus.dependency.model import DependencyModel, Scores
@@ -104,10 +105,7 @@ def parse_all(
     """
     if isinstance(sentences, str):
         raise ParsegateError("parse_all takes several sentences; for one, call parse")
-    if engine not in ENGINES:
-        raise ParsegateError(f"no engine {engine!r}; choose from {', '.join(ENGINES)}")
-    if port is not None and engine != "model":
-        raise ParsegateError("a port takes the place of an engine; give only one of them")
+    check_engine(engine, ENGINES, port)
     sizes: dict[str, Any] = {"lanes": lanes, "max_len": max_len, "stack_depth": stack_depth}
     bundle = None
     if port is not None:
@@ -127,8 +125,8 @@ def parse_all(
         control = "fixed" if engine == "model" else engine
         return host.in_software(load_model(model or "paper"), sentences, control)
 
-    from rtl_gen.marcus import carriers
     from rtl_gen.marcus.design import MarcusDesign, design_of
+    from rtl_gen.marcus.host import loading_carrier
 
     built = (
         bundle.design()
@@ -137,7 +135,7 @@ def parse_all(
     )
     assert isinstance(built, MarcusDesign)
     loaded = load_model(model or built.model)
-    carry = carriers.board(port, built, loaded) if port else carriers.simulator(built, engine)
+    carry = loading_carrier(built, loaded, engine, port)
     return host.in_hardware(models.wire_for(loaded, **built.settings()), sentences, carry)
 
 

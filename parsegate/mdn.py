@@ -7,13 +7,13 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.analysis import Analysis, Link
+from pysim.mdn.host import analyse, staged
 from pysim.mdn.model import Model, load_model
 from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem
@@ -21,6 +21,7 @@ from pysim.mdn.scoring import Score, marks, nearest_predicates, read_scorable
 from pysim.mdn.sentences import Sentence, from_text, read_sentences
 from pysim.mdn.wire import DEFAULT_NODES
 from pysim.text.files import PathLike, write_whole
+from rtl_gen.host.carrier import carrier, check_engine
 
 if TYPE_CHECKING:
     from rtl_gen.bundle.manifest import Bundle
@@ -44,9 +45,6 @@ __all__ = [
 ENGINES = ("model", "float", "amaranth", "icarus", "verilator")
 MAX_PAGE_SENTENCES = 1000
 BATCH = 64
-
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
 
 
 def parse(
@@ -87,39 +85,24 @@ def parse_all(
     """
     if isinstance(texts, str):
         raise ParsegateError("parse_all takes several sentences; for one, call parse")
-    if engine not in ENGINES:
-        raise ParsegateError(f"no engine {engine!r}; choose from {', '.join(ENGINES)}")
-    if port is not None and engine != "model":
-        raise ParsegateError("a port takes the place of an engine; give only one of them")
+    check_engine(engine, ENGINES, port)
     loaded = load_model(model)
     corrections = Corrections.of(forbid, force)
-    sentences = _staged(
+    sentences = staged(
         lambda text: from_text(text) if isinstance(text, str) else text, texts, batch
     )
-    problems = _staged(lambda sentence: Problem.of(sentence, loaded), sentences, batch)
+    problems = staged(lambda sentence: Problem.of(sentence, loaded), sentences, batch)
     if port is None and engine in ("model", "float"):
         fixed = engine == "model"
-        return _staged(lambda each: Analysis.of(each, corrections, fixed=fixed), problems, batch)
+        return staged(lambda each: Analysis.of(each, corrections, fixed=fixed), problems, batch)
 
     from rtl_gen.host.port import Port
     from rtl_gen.mdn.design import NetworkDesign
-    from rtl_gen.mdn.host import analyse, simulator
 
-    board = None if port is None else Port.of(port)
-    if board and (bundle := board.open_bundle(NetworkDesign.kind)):
-        built = bundle.design()
-        assert isinstance(built, NetworkDesign)
-        nodes = built.wire.nodes
-    design = NetworkDesign(loaded.rules, nodes)
-    carry = functools.partial(board.carry, design) if board else simulator(design, engine)
-    return analyse(problems, corrections, design.wire, carry)
-
-
-def _staged(stage: Callable[[_In], _Out], items: Iterable[_In], batch: int) -> Iterator[_Out]:
-    """`map`, a batch at a time, so that one stage's tables stay in the processor's caches."""
-    remaining = iter(items)
-    while some := list(itertools.islice(remaining, max(1, batch))):
-        yield from [stage(item) for item in some]
+    port = None if port is None else Port.of(port)
+    built = port.design(NetworkDesign) if port else None
+    design = NetworkDesign(loaded.rules, built.wire.nodes if built else nodes)
+    return analyse(problems, corrections, design.wire, carrier(design, engine, port))
 
 
 def write_html(analyses: Analysis | Iterable[Analysis], path: PathLike) -> None:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Unpack
 
 from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import HardwareOptions, design
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.results.result import Result
-from pysim.wire.protocol import Beat, Response
+from pysim.wire.protocol import Beat, Carrier, Response, carried
 from pysim.wire.requests import request_for
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.stream.scan import matches_in
-from rtl_gen.sim import exchange
+from rtl_gen.host.carrier import carrier
 
 
 def simulate(
@@ -35,21 +35,17 @@ def simulate(
     if options.get("max_len") is None:
         options["max_len"] = max([1, *(len(each.sentence) for each in encoded)])
     hardware = design(grammar, **options)
-    requests = (request_for(each.sentence) for each in encoded)
-    if engine == "model":
-        return map(result_of, itertools.repeat(hardware), encoded, map(hardware.golden(), requests))
-    exchanges = exchange.simulate(hardware, requests, engine)
-    return (
-        result_of(hardware, sentence, done.response, done.cycles)
-        for done, sentence in zip(exchanges, encoded, strict=True)
-    )
+    return results_from(hardware, encoded, carrier(hardware, engine))
 
 
-def result_of(
-    hardware: GrammarDesign, sentence: Encoded, response: Response, cycles: int | None = None
-) -> Result:
-    status, spans, slots = hardware.read(response)
-    return Result(hardware.grammar, sentence, status, spans=spans, slots=slots, cycles=cycles)
+def results_from(
+    hardware: GrammarDesign, sentences: Iterable[Encoded], carry: Carrier
+) -> Iterator[Result]:
+    def result(sentence: Encoded, response: Response, cycles: int | None) -> Result:
+        status, spans, slots = hardware.read(response)
+        return Result(hardware.grammar, sentence, status, spans=spans, slots=slots, cycles=cycles)
+
+    return starmap(result, carried(carry, sentences, lambda each: request_for(each.sentence)))
 
 
 def simulate_scan(
@@ -58,5 +54,5 @@ def simulate_scan(
     """The end and length of each match that the scanning core reports in a stream of tokens."""
     hardware = design(grammar, max_len=max_len, scan=True)
     stream = [Beat(token) for token in tokens]
-    for done in exchange.simulate(hardware, [stream] if stream else [], engine):
-        yield from matches_in(done.response)
+    for response, _ in carrier(hardware, engine)([stream] if stream else []):
+        yield from matches_in(response)

@@ -39,6 +39,9 @@ class Design(ABC):
     pipelined: bool = False
     """Whether a request sent right behind another has to wait no longer than one sent alone."""
 
+    decides_after_status: bool = False
+    """Whether the status leaves ahead of the work, so that the last word marks the decision."""
+
     patience: int
     """More clocks than the core ever takes between two transfers while it owes a response."""
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Protocol
 
-from parsegate.cli import parse_dynamics, parse_port, parse_simulated, results
+from parsegate.cli import parse_hardware, results
 from parsegate.cli.options import (
     add_grammar_arguments,
     add_input_arguments,
@@ -19,30 +17,11 @@ from parsegate.parser import Parser
 from pysim.engine.judge import Judge
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import Encoded, encode, read_sentence_blocks, read_sentences
+from pysim.grammar.sentences import encode, read_sentence_blocks, read_sentences
 from pysim.results.result import Result
 from pysim.wire.protocol import Status
 
 BLOCK_BYTES = 1 << 18
-
-
-class ResultSource(Protocol):
-    """A module that gives results in place of the software parser.
-
-    It must import nothing heavy before `results` is called.
-    """
-
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
-
-    def selected(self, args: argparse.Namespace) -> bool: ...
-
-    def results(
-        self, args: argparse.Namespace, grammar: Grammar, sentences: Iterable[Encoded]
-    ) -> Iterator[Result]: ...
-
-
-# The first that is selected is used.
-SOURCES: tuple[ResultSource, ...] = (parse_dynamics, parse_port, parse_simulated)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -61,15 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the most cores that the software parser may use (default: all)",
     )
     results.add_arguments(parser)
-    for source in SOURCES:
-        source.add_arguments(parser)
+    parse_hardware.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     grammar = load_grammar(args)
     printer = results.Printer(args, grammar)
-    source = next((source for source in SOURCES if source.selected(args)), None)
-    if source is None and args.text is None and not args.jsonl:
+    in_hardware = parse_hardware.selected(args)
+    if not in_hardware and args.text is None and not args.jsonl:
         return 0 if _print_lines(args, grammar, printer) else 1
 
     sentences = read_sentences(
@@ -77,8 +55,8 @@ def run(args: argparse.Namespace) -> int:
     )
     # Someone may be waiting at the other end of a pipe for each answer.
     live = args.input is None or not Path(args.input).is_file()
-    if source:
-        found = source.results(args, grammar, sentences)
+    if in_hardware:
+        found = parse_hardware.results(args, grammar, sentences)
     else:
         parser = Parser(grammar, max_len=args.max_len, threads=args.threads)
         found = map(parser.parse, sentences) if live else parser.parse_many(sentences)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import importlib
 import itertools
 import os
 import sys
@@ -66,14 +65,16 @@ def _matches(
     args: argparse.Namespace, grammar: Grammar, pieces: Iterable[Sequence[int]]
 ) -> Iterator[Sequence[Match]]:
     if port := port_from(args):
-        scan = importlib.import_module("parsegate.board").scan_on_board
-        yield from ([match] for match in scan(grammar, pieces, port, max_len=args.max_len))
+        from parsegate.board import scan_on_board
+
+        yield from ([m] for m in scan_on_board(grammar, pieces, port, max_len=args.max_len))
     elif args.engine == "model":
         scanner = Scanner(grammar, args.max_len)
         for piece in pieces:
             for first in range(0, len(piece), CHUNK_TOKENS):
                 yield scanner.feed(piece[first : first + CHUNK_TOKENS])
     else:
-        simulate = importlib.import_module("parsegate.simulation").simulate_scan
+        from parsegate.simulation import simulate_scan
+
         tokens = itertools.chain.from_iterable(pieces)
-        yield from ([match] for match in simulate(grammar, tokens, args.max_len, args.engine))
+        yield from ([match] for match in simulate_scan(grammar, tokens, args.max_len, args.engine))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import tee
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pysim.errors import ParsegateError
@@ -14,7 +13,7 @@ from pysim.marcus.paper.result import Parse
 from pysim.marcus.paper.wire import PaperWire
 from pysim.marcus.reading import Line
 from pysim.text.treebank import Sentence
-from pysim.wire.protocol import Carrier
+from pysim.wire.protocol import Carrier, carried
 
 if TYPE_CHECKING:
     from pysim.marcus.dependency.model import DependencyModel
@@ -44,10 +43,7 @@ def in_hardware(
         prepared = (_tokens(wire.model, sentence) for sentence in sentences)
     else:
         prepared = (_tagged(wire.model, sentence) for sentence in sentences)
-    to_send, to_read = tee(prepared)
-    for (response, cycles), sentence in zip(
-        carry(map(wire.request, to_send)), to_read, strict=True
-    ):
+    for sentence, response, cycles in carried(carry, prepared, wire.request):
         yield wire.decode(sentence, response, cycles)
 
 

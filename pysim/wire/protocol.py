@@ -7,8 +7,9 @@ packet, in order, and the low byte of its first word is a `Status`.
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import tee
+from typing import NamedTuple, TypeVar
 
 
 class Kind(enum.IntEnum):
@@ -47,7 +48,17 @@ class Beat(NamedTuple):
 Request = Sequence[Beat]
 Response = Sequence[int]
 Carrier = Callable[[Iterable[Request]], Iterable[tuple[Response, int | None]]]
-"""Takes requests to a core, and gives each response with its clocks, if they are known."""
+"""Takes requests to a core, and gives each response with its `cycles`, if they are known."""
+_Item = TypeVar("_Item")
+
+
+def carried(
+    carry: Carrier, items: Iterable[_Item], request: Callable[[_Item], Request]
+) -> Iterator[tuple[_Item, Response, int | None]]:
+    """Each item, with the response to its request and the cycles that it took."""
+    to_send, to_read = tee(items)
+    answers = zip(carry(map(request, to_send)), to_read, strict=True)
+    return ((item, response, cycles) for (response, cycles), item in answers)
 
 
 def status_of(response: Response) -> Status:

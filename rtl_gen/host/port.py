@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pysim.errors import Location, ParsegateError
 from pysim.text.files import PathLike
@@ -13,6 +14,8 @@ from rtl_gen.bundle.identity import current_build_id, design_id
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
 from rtl_gen.host.link import DEFAULT_TIMEOUT, Expected, Link
+
+_Design = TypeVar("_Design", bound=Design)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,14 @@ class Port:
             cause = f"this bundle holds a {bundle.manifest.kind} core, not a {kind} core"
             raise ParsegateError(cause, Location(str(bundle.folder)))
         return bundle
+
+    def design(self, kind: type[_Design]) -> _Design | None:
+        """The design in the bundle, if one was named."""
+        if (bundle := self.open_bundle(kind.kind)) is None:
+            return None
+        built = bundle.design()
+        assert isinstance(built, kind)
+        return built
 
     def open(self, design: Design) -> Link:
         """A link to a board with `design`; if a bundle was named, with that very build of it."""

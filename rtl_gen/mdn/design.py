@@ -27,6 +27,7 @@ class NetworkDesign(Design):
 
     kind = "mdn"
     output_width = OUTPUT_WIDTH
+    decides_after_status = True
 
     def __init__(self, rules: Rules, nodes: int = DEFAULT_NODES) -> None:
         self.rules = Rules(rules.links)

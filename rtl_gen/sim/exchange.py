@@ -23,18 +23,13 @@ class Exchange(NamedTuple):
     answered: int
     finished: int
 
-    @property
-    def cycles(self) -> int:
-        """Clocks from the first token in to the result out."""
-        return self.answered - self.started
-
 
 def simulate(
     design: Design, requests: Iterable[Request], engine: str, *, back_to_back: bool | None = None
 ) -> Iterator[Exchange]:
     """The design's response to each request, from reset.
 
-    Unless `back_to_back`, each request waits for the response before it, so that `cycles` holds
+    Unless `back_to_back`, each request waits for the response before it, so that its clocks hold
     no time spent queueing. By default only pipelined designs are fed back to back.
     """
     if engine not in ENGINES:

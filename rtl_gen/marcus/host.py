@@ -1,4 +1,4 @@
-"""Ways to take requests to a Marcus core: through a simulator, or to a board."""
+"""Getting a model's weights into a Marcus core that may hold others."""
 
 from __future__ import annotations
 
@@ -11,19 +11,15 @@ from pysim.errors import Location, ParsegateError
 from pysim.marcus.models import Model
 from pysim.marcus.paper.model import PaperModel
 from pysim.wire.protocol import Carrier, Request, Response, Status, status_of
+from rtl_gen.host.carrier import carrier
 from rtl_gen.host.port import Port
 from rtl_gen.marcus.design import MarcusDesign
-from rtl_gen.sim.exchange import simulate
 
 
-def simulator(design: MarcusDesign, engine: str) -> Carrier:
-    return lambda requests: (
-        (each.response, each.cycles) for each in simulate(design, requests, engine)
-    )
-
-
-def board(port: Port, built: MarcusDesign, model: Model) -> Carrier:
-    """To a board configured with `built`. If `model` has other weights, they are loaded."""
+def loading_carrier(built: MarcusDesign, model: Model, engine: str, port: Port | None) -> Carrier:
+    """To the core `built`. If `model` has other weights, they are loaded."""
+    if port is None:
+        return carrier(built, engine)
     if not _differ_only_in_weights(built.model, model):
         cause = "the bundle's core was made for other rules or another vocabulary than this model's"
         raise ParsegateError(cause, Location(str(port.bundle)))
@@ -32,8 +28,8 @@ def board(port: Port, built: MarcusDesign, model: Model) -> Carrier:
     loads = wire.load_requests(model.network) if retrained or wire.lanes else []
     first, restoring = (loads, []) if retrained else ([], loads)
 
-    def carry(requests: Iterable[Request]) -> Iterator[tuple[Response, None]]:
-        answers = port.carry(built, chain(first, requests), restoring)
+    def carry(requests: Iterable[Request]) -> Iterator[tuple[Response, int | None]]:
+        answers = iter(carrier(built, engine, port, restoring)(chain(first, requests)))
         if any(status_of(response) != Status.DONE for response, _ in islice(answers, len(first))):
             raise ParsegateError("the core refused the weights", Location(str(port.name)))
         yield from answers

@@ -1,33 +1,35 @@
-"""The host's half of a hardware engine: it sends networks to a core and reads back the winners."""
+"""Problems through the network in batches, or through a core at the far end of a carrier."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from pysim.mdn.analysis import Analysis
 from pysim.mdn.problem import Corrections, Problem
 from pysim.mdn.wire import Wire
-from pysim.wire.protocol import Carrier, Status
-from rtl_gen.design import Design
-from rtl_gen.sim.exchange import simulate
+from pysim.wire.protocol import Carrier, Status, carried
+
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
-def simulator(design: Design, engine: str) -> Carrier:
-    # The status comes before the work is done, so the clocks run to the response's last word.
-    return lambda requests: (
-        (each.response, each.finished - each.started) for each in simulate(design, requests, engine)
-    )
+def staged(stage: Callable[[_In], _Out], items: Iterable[_In], batch: int) -> Iterator[_Out]:
+    """`map`, a batch at a time, so that one stage's tables stay in the processor's caches."""
+    remaining = iter(items)
+    while some := list(itertools.islice(remaining, max(1, batch))):
+        yield from [stage(item) for item in some]
 
 
 def analyse(
     problems: Iterable[Problem], corrections: Corrections, wire: Wire, carry: Carrier
 ) -> Iterator[Analysis]:
     """Settle each problem in the core, or in software if the core has too few nodes for it."""
-    to_send, to_read = itertools.tee((each, each.corrected(corrections)) for each in problems)
-    answers = carry(wire.encode(problem.network) for _, problem in to_send)
-    for (response, cycles), (original, problem) in zip(answers, to_read, strict=True):
+    pairs = ((each, each.corrected(corrections)) for each in problems)
+    answers = carried(carry, pairs, lambda pair: wire.encode(pair[1].network))
+    for (original, problem), response, cycles in answers:
         outcome = wire.decode(response, len(problem.candidates))
         if outcome is None:
             analysis = Analysis.of(original, corrections)
