@@ -21,7 +21,7 @@ from rtl_gen.arch.stream.host import scan_in_windows
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
 from rtl_gen.host.carrier import carrier
-from rtl_gen.host.link import Link
+from rtl_gen.host.link import BoardLink as Link
 from rtl_gen.host.noise import Noise
 from rtl_gen.host.port import Port
 from rtl_gen.host.virtual import VirtualBoard

@@ -11,7 +11,7 @@ from parsegate.board import virtual_board
 from pysim.marcus.dependency.recipes import RECIPES
 from pysim.marcus.dependency.training import train
 from pysim.marcus.models import wire_for
-from pysim.marcus.network import Network
+from pysim.marcus.network import Perceptron
 from pysim.marcus.paper.lexicon import Code, lexicon_from_text
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.rules import grammar_from_text
@@ -74,7 +74,7 @@ def direct_model(actions):
     first = np.eye(count + 2, count, -1, np.int8)
     second = np.vstack([15 * np.eye(count, dtype=np.int8), np.full(count, -3, np.int8)])
     lexicon = lexicon_from_text("x: f0", grammar)
-    return PaperModel(grammar, lexicon, Network([first, second], [0], 5, 3, 4), [])
+    return PaperModel(grammar, lexicon, Perceptron([first, second], [0], 5, 3, 4), [])
 
 
 @pytest.mark.parametrize("lanes", [3, "all"])

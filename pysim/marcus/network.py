@@ -19,7 +19,7 @@ VERSIONS = {"marcus-rules": 1, "marcus-treebank": 1}
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Perceptron:
     """Layers of integer weights, with a row per input and a column per unit.
 
     A layer's last row is its bias, whose input is the constant `bias_input`. A hidden unit's sum
@@ -85,7 +85,7 @@ class Network:
         blocks = [self.layers[i][:, first : first + lanes] for i, first in self.passes(lanes)]
         return np.concatenate([np.pad(b, ((0, 0), (0, lanes - b.shape[1]))) for b in blocks])
 
-    def with_image(self, image: NDArray[np.int8]) -> Network:
+    def with_image(self, image: NDArray[np.int8]) -> Perceptron:
         """A network of the same shape, whose weights come from a memory laid out like `image`."""
         lanes = image.shape[1]
         layers = [np.empty_like(layer) for layer in self.layers]
@@ -94,7 +94,9 @@ class Network:
             block = layers[index][:, first : first + lanes]
             block[:] = image[address : address + len(block), : block.shape[1]]
             address += len(block)
-        return Network(layers, self.shifts, self.weight_bits, self.activation_bits, self.bias_input)
+        return Perceptron(
+            layers, self.shifts, self.weight_bits, self.activation_bits, self.bias_input
+        )
 
     def settings(self) -> dict[str, Any]:
         return {
@@ -108,7 +110,7 @@ class Network:
         return {f"fixed.layer{index}": layer for index, layer in enumerate(self.layers)}
 
     @classmethod
-    def from_file(cls, file: ModelFile, inputs: int, outputs: int) -> Network:
+    def from_file(cls, file: ModelFile, inputs: int, outputs: int) -> Perceptron:
         shifts = file.setting("shifts", list)
         valid = all(type(shift) is int and 0 <= shift <= 16 for shift in shifts)
         if not valid or not 0 < len(shifts) < MAX_LAYERS:

@@ -14,13 +14,13 @@ import numpy as np
 
 from pysim.errors import ParsegateError
 from pysim.fixed import sign_extend
-from pysim.marcus.network import Network
+from pysim.marcus.network import Perceptron
 from pysim.wire.protocol import Beat, Kind, Request, Response, Status, bus_width
 
 MAX_LEN = 4096
 
 
-class Wire(ABC):
+class MarcusWire(ABC):
     """The sizes of one core. With `lanes` None, the weights are constants that cannot be loaded."""
 
     token_bits: int
@@ -28,7 +28,7 @@ class Wire(ABC):
     result_fields: dict[str, int]
     """The widths of the fields of a result, the lowest first."""
 
-    def __init__(self, network: Network, lanes: int | None, max_len: int) -> None:
+    def __init__(self, network: Perceptron, lanes: int | None, max_len: int) -> None:
         widest = max(network.sizes[1:])
         if lanes is not None and not 0 < lanes <= widest:
             raise ParsegateError(f"the lanes must number from 1 to {widest}, the widest layer")
@@ -54,7 +54,7 @@ class Wire(ABC):
     def knows(self, token: int) -> bool: ...
 
     @abstractmethod
-    def parser(self, network: Network) -> Callable[[Sequence[int]], Response]:
+    def parser(self, network: Perceptron) -> Callable[[Sequence[int]], Response]:
         """What answers a sentence of valid tokens, while the core holds `network`'s weights."""
 
     def pack(self, fields: Iterable[int]) -> int:
@@ -70,7 +70,7 @@ class Wire(ABC):
             fields.append(value)
         return fields
 
-    def load_requests(self, network: Network) -> list[Request]:
+    def load_requests(self, network: Perceptron) -> list[Request]:
         """The commands that put the weights of a network of the same shape into the core."""
         if self.lanes is None:
             raise ParsegateError("a fully parallel core has its weights built in")
@@ -90,7 +90,7 @@ def sentence_request(tokens: Iterable[int]) -> Request:
 class Golden:
     """Answers requests in order, as the core must."""
 
-    def __init__(self, wire: Wire) -> None:
+    def __init__(self, wire: MarcusWire) -> None:
         self.wire = wire
         self.image = wire.network.image(wire.lanes or 1)
         self.parse: Callable[[Sequence[int]], Response] | None = wire.parser(wire.network)

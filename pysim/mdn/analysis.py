@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pysim.mdn.network import START_LEVEL, Outcome, relations
+from pysim.mdn.network import START_LEVEL, Equilibrium, relations
 from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem, main_heads
 from pysim.mdn.tree import complete_tree
@@ -36,7 +36,7 @@ class Link(NamedTuple):
 class Analysis:
     original: Problem  # before any corrections
     problem: Problem
-    outcome: Outcome
+    outcome: Equilibrium
     fixed: bool = True
     core_status: Status | None = None  # what a hardware engine answered
     cycles: int | None = None

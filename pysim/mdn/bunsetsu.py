@@ -38,7 +38,7 @@ _FORMS_BY_ENDING = {
 }
 
 
-class Word(NamedTuple):
+class Morpheme(NamedTuple):
     """A short-unit word. `role` is the main part of speech of the long-unit word it is in."""
 
     surface: str
@@ -50,7 +50,7 @@ class Word(NamedTuple):
 class Bunsetsu:
     """Content words, and the function words and punctuation that follow them."""
 
-    def __init__(self, tokens: Sequence[Word], *, last: bool) -> None:
+    def __init__(self, tokens: Sequence[Morpheme], *, last: bool) -> None:
         self.text = "".join([token.surface for token in tokens])
         self.last = last
         words = [token for token in tokens if token.role not in PUNCTUATION]
@@ -85,7 +85,7 @@ class Bunsetsu:
             self.voice = _VOICES.get(word.lemma, self.voice)
         self.form = self._form(words[-1]) if self.is_predicate else ""
 
-    def _form(self, final: Word) -> str:
+    def _form(self, final: Morpheme) -> str:
         if self.last:
             return "final"
         if self.text[-1:] in FULL_STOPS:  # inside a quotation
@@ -102,7 +102,7 @@ class Bunsetsu:
             return "adverbial"
         return "continuative"
 
-    def _form_with_particle(self, final: Word) -> str:
+    def _form_with_particle(self, final: Morpheme) -> str:
         suffix = self.suffix
         if suffix.endswith(("の", "という", "といった", "と言う")):
             return "adnominal"
@@ -118,7 +118,7 @@ class Bunsetsu:
         return f"Bunsetsu({self.text!r})"
 
 
-def _is_plain(word: Word) -> bool:
+def _is_plain(word: Morpheme) -> bool:
     """Whether a word has the form that ends a sentence or modifies a noun."""
     if word.surface in _PLAIN_ENDINGS or word.surface == word.lemma:
         return True
@@ -126,6 +126,6 @@ def _is_plain(word: Word) -> bool:
     return word.surface.endswith(tuple(_PLAIN_KANA.get(word.pos.partition("-")[0], "")))
 
 
-def sentence_of(groups: Sequence[Sequence[Word]]) -> list[Bunsetsu]:
+def sentence_of(groups: Sequence[Sequence[Morpheme]]) -> list[Bunsetsu]:
     """The bunsetsu of one sentence, from the words of each."""
     return [Bunsetsu(group, last=index == len(groups)) for index, group in enumerate(groups, 1)]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from pysim.mdn.bunsetsu import Bunsetsu
 from pysim.mdn.facts import Context
-from pysim.mdn.lexicon import TOPIC, Filling, Frame, Lexicon, Noun
+from pysim.mdn.lexicon import TOPIC, CaseFrame, CaseLexicon, Filling, Noun
 
 MAX_FRAMES = 4  # of one predicate in one sentence
 
 
-class Candidate(NamedTuple):
+class CandidateArc(NamedTuple):
     """A phrase modifies a slot of a frame of a verb. Phrase and verb are bunsetsu indices."""
 
     phrase: int
@@ -32,8 +32,8 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(
-    sentence: Sequence[Bunsetsu], lexicon: Lexicon, offset: int = 0
-) -> list[Candidate]:
+    sentence: Sequence[Bunsetsu], lexicon: CaseLexicon, offset: int = 0
+) -> list[CandidateArc]:
     """Each phrase with each later predicate, once for each of its frames, in that order.
 
     A phrase gets a candidate in every frame that is kept, so that whichever frame and whichever
@@ -56,7 +56,7 @@ def find_candidates(
             for sense, (number, frame) in enumerate(frames):
                 slot, case, precedence, fit = lexicon.fill(frame, noun, sentence[verb].voice)
                 candidates.append(
-                    Candidate(
+                    CandidateArc(
                         *(offset + phrase, offset + verb, number, sense, slot, case, frame.meaning),
                         precedence == "obligatory" and (noun.particle != TOPIC or fit == "class"),
                         path_facts[-1] == "yes" and case == "subject",
@@ -67,8 +67,8 @@ def find_candidates(
 
 
 def _live_frames(
-    verb: int, predicate: Bunsetsu, nouns: dict[int, Noun], lexicon: Lexicon
-) -> list[tuple[int, Frame]]:
+    verb: int, predicate: Bunsetsu, nouns: dict[int, Noun], lexicon: CaseLexicon
+) -> list[tuple[int, CaseFrame]]:
     """A verb's first frame, and those others that an earlier phrase gives a reason for."""
     first, *others = enumerate(lexicon.frames_of(predicate), 1)
     if not others:

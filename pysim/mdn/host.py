@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pysim.mdn.analysis import Analysis
 from pysim.mdn.problem import Corrections, Problem
-from pysim.mdn.wire import Wire
+from pysim.mdn.wire import MdnWire
 from pysim.wire.protocol import Carrier, Status, carried
 
 _In = TypeVar("_In")
@@ -24,7 +24,7 @@ def staged(stage: Callable[[_In], _Out], items: Iterable[_In], batch: int) -> It
 
 
 def analyse(
-    problems: Iterable[Problem], corrections: Corrections, wire: Wire, carry: Carrier
+    problems: Iterable[Problem], corrections: Corrections, wire: MdnWire, carry: Carrier
 ) -> Iterator[Analysis]:
     """Settle each problem in the core, or in software if the core has too few nodes for it."""
     pairs = ((each, each.corrected(corrections)) for each in problems)

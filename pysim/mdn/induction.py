@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from pysim.mdn.lexicon import DEFAULT_VERB, TOPIC, Frame, Lexicon, Slot
+from pysim.mdn.lexicon import DEFAULT_VERB, TOPIC, CaseFrame, CaseLexicon, CaseSlot
 from pysim.mdn.sentences import Example
 
 MIN_USES = 4  # of a verb
@@ -14,7 +14,7 @@ OPTIONAL_SHARE = 0.08
 OBLIGATORY_SHARE = 0.4
 
 
-def induce_frames(examples: Iterable[Example], lexicon: Lexicon) -> Lexicon:
+def induce_frames(examples: Iterable[Example], lexicon: CaseLexicon) -> CaseLexicon:
     """`lexicon`, with a frame for each common predicate that it has none for."""
     uses: Counter[str] = Counter()
     fillers: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
@@ -37,15 +37,15 @@ def induce_frames(examples: Iterable[Example], lexicon: Lexicon) -> Lexicon:
         if count < MIN_USES or verb.split() != [verb] or verb.startswith(DEFAULT_VERB):
             continue
         subjects = fillers[verb].pop("が", Counter())
-        slots = [Slot("が", "subject", "obligatory", strong=_frequent(subjects))]
+        slots = [CaseSlot("が", "subject", "obligatory", strong=_frequent(subjects))]
         for particle, nouns in sorted(fillers[verb].items()):
             if particle != TOPIC and nouns.total() >= max(MIN_FILLERS, OPTIONAL_SHARE * count):
                 usual = nouns.total() >= OBLIGATORY_SHARE * count or particle == "を"
                 precedence = "obligatory" if usual else "optional"
                 case = cases.get(particle, "other")
-                slots.append(Slot(particle, case, precedence, strong=_frequent(nouns)))
-        induced[verb] = (Frame(verb, tuple(slots)),)
-    return Lexicon(
+                slots.append(CaseSlot(particle, case, precedence, strong=_frequent(nouns)))
+        induced[verb] = (CaseFrame(verb, tuple(slots)),)
+    return CaseLexicon(
         lexicon.classes,
         lexicon.frames | {v: f for v, f in induced.items() if v not in lexicon.frames},
     )

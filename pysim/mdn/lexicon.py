@@ -24,7 +24,7 @@ _CLASSES_BY_POS = {"人名": "person", "地名": "place", "副詞可能": "time"
 _PASSIVE = {"が": "を", TOPIC: "を", "によって": "が"}
 
 
-class Slot(NamedTuple):
+class CaseSlot(NamedTuple):
     particle: str
     case: str
     precedence: str = "optional"
@@ -32,9 +32,9 @@ class Slot(NamedTuple):
     strong: frozenset[str] = frozenset()  # classes or nouns with a strong connection (rule 7)
 
 
-class Frame(NamedTuple):
+class CaseFrame(NamedTuple):
     meaning: str
-    slots: tuple[Slot, ...]
+    slots: tuple[CaseSlot, ...]
 
 
 class Noun(NamedTuple):
@@ -54,8 +54,10 @@ class Filling(NamedTuple):
     fit: str
 
 
-class Lexicon:
-    def __init__(self, classes: dict[str, list[str]], frames: dict[str, tuple[Frame, ...]]) -> None:
+class CaseLexicon:
+    def __init__(
+        self, classes: dict[str, list[str]], frames: dict[str, tuple[CaseFrame, ...]]
+    ) -> None:
         self.classes, self.frames = classes, frames
         self._classes_of: dict[str, tuple[str, ...]] = {}
         for name, nouns in classes.items():
@@ -63,10 +65,10 @@ class Lexicon:
                 self._classes_of[noun] = (*self._classes_of.get(noun, ()), name)
 
     @classmethod
-    def from_table(cls, table: Table, file: str, base: Lexicon | None = None) -> Lexicon:
+    def from_table(cls, table: Table, file: str, base: CaseLexicon | None = None) -> CaseLexicon:
         """Read a lexicon over `base`: its nouns join the classes, its verbs' frames replace."""
         classes = dict(base.classes) if base else {}
-        frames: dict[str, tuple[Frame, ...]] = {}
+        frames: dict[str, tuple[CaseFrame, ...]] = {}
         with entry("lexicon", file):
             checked(table, (), version=int, classes=dict, frame=list)
         for name, nouns in table.get("classes", {}).items():
@@ -77,9 +79,12 @@ class Lexicon:
                 checked(row, ("verbs", "slots"), verbs=(str, list), meaning=str, slots=list)
                 slots = tuple(_read_slot(slot, classes) for slot in row["slots"])
                 for verb in words(row["verbs"]):
-                    frames[verb] = (*frames.get(verb, ()), Frame(row.get("meaning", verb), slots))
+                    frames[verb] = (
+                        *frames.get(verb, ()),
+                        CaseFrame(row.get("meaning", verb), slots),
+                    )
         frames = (base.frames if base else {}) | frames
-        frames.setdefault(DEFAULT_VERB, (Frame("default", ()),))
+        frames.setdefault(DEFAULT_VERB, (CaseFrame("default", ()),))
         return cls(classes, frames)
 
     def to_toml(self) -> str:
@@ -108,7 +113,7 @@ class Lexicon:
         particle = "".join([word for word in particles if word not in _FOCUS_PARTICLES])
         return Noun(particle or TOPIC, lemma, classes)
 
-    def frames_of(self, predicate: Bunsetsu) -> tuple[Frame, ...]:
+    def frames_of(self, predicate: Bunsetsu) -> tuple[CaseFrame, ...]:
         frames = self.frames
         return (
             frames.get(predicate.lemma)
@@ -116,7 +121,7 @@ class Lexicon:
             or frames[DEFAULT_VERB]
         )
 
-    def fill(self, frame: Frame, noun: Noun, voice: str) -> Filling:
+    def fill(self, frame: CaseFrame, noun: Noun, voice: str) -> Filling:
         """The best slot of `frame` for `noun`, or else a free case. There is always one."""
         particle = noun.particle
         if particle == TOPIC and noun.classes[:1] == ("time",):
@@ -136,7 +141,7 @@ class Lexicon:
         return Filling(len(frame.slots) + len(free) + 1, "other", "free", "open")
 
 
-def _best_slot(slots: Sequence[Slot], particle: str, noun: Noun) -> Filling | None:
+def _best_slot(slots: Sequence[CaseSlot], particle: str, noun: Noun) -> Filling | None:
     best = None
     for number, slot in enumerate(slots, 1):
         if slot.particle != particle and not (particle == TOPIC and slot.particle in ("が", "を")):
@@ -152,7 +157,7 @@ def _best_slot(slots: Sequence[Slot], particle: str, noun: Noun) -> Filling | No
     return best
 
 
-def _fit(slot: Slot, noun: Noun) -> str:
+def _fit(slot: CaseSlot, noun: Noun) -> str:
     if noun.lemma in slot.strong or not slot.strong.isdisjoint(noun.classes):
         return "strong"
     if not slot.classes:
@@ -162,12 +167,12 @@ def _fit(slot: Slot, noun: Noun) -> str:
     return "misfit" if noun.classes or slot.precedence != "obligatory" else "open"
 
 
-def _read_slot(row: Table, classes: dict[str, list[str]]) -> Slot:
+def _read_slot(row: Table, classes: dict[str, list[str]]) -> CaseSlot:
     either = (str, list)
     required = ("particle", "case")
     checked(row, required, particle=str, case=str, precedence=str, classes=either, strong=either)
     known = dict.fromkeys([*classes, *_CLASSES_BY_POS.values()])
-    return Slot(
+    return CaseSlot(
         row["particle"],
         one_of(row["case"], DEEP_CASES, "deep case"),
         one_of(row.get("precedence", "optional"), PRECEDENCES, "precedence"),
@@ -176,7 +181,7 @@ def _read_slot(row: Table, classes: dict[str, list[str]]) -> Slot:
     )
 
 
-def _write_slot(slot: Slot) -> Table:
+def _write_slot(slot: CaseSlot) -> Table:
     return {
         key: value if isinstance(value, str) else " ".join(sorted(value))
         for key, value in slot._asdict().items()

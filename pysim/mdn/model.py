@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.lexicon import Lexicon
+from pysim.mdn.lexicon import CaseLexicon
 from pysim.mdn.rules import Rules
 from pysim.mdn.tables import read_toml
 from pysim.modelfile import ModelFile, read_model
@@ -22,13 +22,13 @@ DATA = Path(__file__).parent / "data"
 @dataclass(frozen=True, repr=False)
 class Model:
     rules: Rules
-    lexicon: Lexicon
+    lexicon: CaseLexicon
 
     def extended(self, *, rules: PathLike | None = None, lexicon: PathLike | None = None) -> Model:
         """This model, with the entries of a rule file and of a lexicon file laid over its own."""
         return Model(
             Rules.from_table(read_toml(rules), str(rules), self.rules) if rules else self.rules,
-            Lexicon.from_table(read_toml(lexicon), str(lexicon), self.lexicon)
+            CaseLexicon.from_table(read_toml(lexicon), str(lexicon), self.lexicon)
             if lexicon
             else self.lexicon,
         )
@@ -54,13 +54,13 @@ def load_model(model: Model | PathLike = "gsd") -> Model:
     file = read_model(model, {KIND: VERSION})
     return Model(
         Rules.from_table(file.setting("rules", dict), file.source),
-        Lexicon.from_table(file.setting("lexicon", dict), file.source),
+        CaseLexicon.from_table(file.setting("lexicon", dict), file.source),
     )
 
 
 @functools.cache
 def _shipped(name: str) -> Model:
     if name == "paper":
-        empty = Model(Rules(), Lexicon({}, {}))
+        empty = Model(Rules(), CaseLexicon({}, {}))
         return empty.extended(rules=DATA / "rules.toml", lexicon=DATA / "lexicon.toml")
     return load_model(DATA / f"{name}.safetensors")

@@ -22,7 +22,7 @@ from pysim.mdn.bunsetsu import (
     PRONOUN,
     PUNCTUATION,
     VERB,
-    Word,
+    Morpheme,
 )
 
 _PREFIX, _SUFFIX = "接頭辞", "接尾辞"
@@ -99,24 +99,24 @@ def role_of(pos: str) -> str:
     return _ROLES.get("-".join(fields[:2]), fields[0])
 
 
-def words_of(text: str) -> list[Word]:
+def words_of(text: str) -> list[Morpheme]:
     """The short-unit words of `text`, each with the role that it has when taken alone."""
     if not hasattr(_per_thread, "tokenizer"):
         _per_thread.tokenizer = _dictionary().tokenizer("A", {"pos", "dictionary_form"})
     return [
-        Word(surface, word.dictionary_form(), *_part_of_speech(word.part_of_speech_id()))
+        Morpheme(surface, word.dictionary_form(), *_part_of_speech(word.part_of_speech_id()))
         for word in _per_thread.tokenizer.tokenize(text)
         if (surface := word.surface())
     ]
 
 
-def split_sentences(text: str) -> list[list[list[Word]]]:
+def split_sentences(text: str) -> list[list[list[Morpheme]]]:
     """The sentences of `text`, each as the words of each of its bunsetsu."""
     words = words_of(text)
     _mark_compounds(words)
-    sentences: list[list[list[Word]]] = [[]]
-    group: list[Word] = []
-    previous: Word | None = None  # the group's last word that is no punctuation
+    sentences: list[list[list[Morpheme]]] = [[]]
+    group: list[Morpheme] = []
+    previous: Morpheme | None = None  # the group's last word that is no punctuation
     depth = 0
     for word in words:
         if previous and _opens_bunsetsu(word, previous, group[-1]):
@@ -134,18 +134,18 @@ def split_sentences(text: str) -> list[list[list[Word]]]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _ends_sentence(group: Sequence[Word]) -> bool:
+def _ends_sentence(group: Sequence[Morpheme]) -> bool:
     marks = (word for word in reversed(group) if word.role != "空白")
     return next(marks, group[-1]).surface in FULL_STOPS
 
 
-def with_long_units(group: list[Word]) -> list[Word]:
+def with_long_units(group: list[Morpheme]) -> list[Morpheme]:
     """One bunsetsu's words, with the roles that they have together."""
     _mark_compounds(group)
     return _settle_roles(group)
 
 
-def _mark_compounds(words: list[Word]) -> None:
+def _mark_compounds(words: list[Morpheme]) -> None:
     for start in range(1, len(words) - 1):
         word = words[start]
         if word.surface not in _COMPOUNDS:
@@ -161,24 +161,26 @@ def _mark_compounds(words: list[Word]) -> None:
                 and not _is_place_then_verb(word, following)
                 and not (role == PARTICLE and _match(words[end : end + 1], [{"いる", "おる"}]))
             ):
-                words[start:end] = [Word(*part[:3], role) for part in words[start:end]]
+                words[start:end] = [Morpheme(*part[:3], role) for part in words[start:end]]
                 break
 
 
-def _match(words: Sequence[Word], choices: Sequence[set[str]], *, inflects: bool = True) -> bool:
+def _match(
+    words: Sequence[Morpheme], choices: Sequence[set[str]], *, inflects: bool = True
+) -> bool:
     for word, choice in zip(words, choices, strict=False):
         if word.surface not in choice and not (inflects and word.lemma in choice):
             return False
     return len(words) == len(choices)
 
 
-def _is_place_then_verb(word: Word, following: Word) -> bool:
+def _is_place_then_verb(word: Morpheme, following: Morpheme) -> bool:
     """Tells 車で来る from 飛んで来る."""
     is_case = word.surface == "で" and word.pos == "助詞-格助詞"
     return is_case and following.role == VERB and following.lemma != "ある"
 
 
-def _opens_bunsetsu(word: Word, previous: Word, neighbour: Word) -> bool:
+def _opens_bunsetsu(word: Morpheme, previous: Morpheme, neighbour: Morpheme) -> bool:
     """`neighbour` is the token just before `word`; `previous` skips punctuation."""
     if word.role in PUNCTUATION:
         return word.pos == "補助記号-括弧開" and previous.role != NOUN
@@ -197,7 +199,7 @@ def _opens_bunsetsu(word: Word, previous: Word, neighbour: Word) -> bool:
     return not (previous.role == word.role == VERB and previous.surface != previous.lemma)
 
 
-def _continues_noun(word: Word, previous: Word) -> bool:
+def _continues_noun(word: Morpheme, previous: Morpheme) -> bool:
     if word.role == VERB:
         return word.lemma in ("する", "できる", "出来る", "いたす", "致す", "くださる", "なさる")
     if previous.role == PRONOUN:
@@ -207,7 +209,7 @@ def _continues_noun(word: Word, previous: Word) -> bool:
     return word.role in (NOUN, _PREFIX) or (word.role == ADJECTIVAL_NOUN and previous.role == NOUN)
 
 
-def _settle_roles(group: list[Word]) -> list[Word]:
+def _settle_roles(group: list[Morpheme]) -> list[Morpheme]:
     """Give the content words the role of the last, as one long-unit word has one role."""
     content = [
         index
@@ -222,5 +224,5 @@ def _settle_roles(group: list[Word]) -> list[Word]:
         role = ADJECTIVAL_NOUN
     for index in content:
         if group[index].role != role:
-            group[index] = Word(*group[index][:3], role)
+            group[index] = Morpheme(*group[index][:3], role)
     return group

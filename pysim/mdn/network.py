@@ -51,15 +51,15 @@ class LinkTable(NamedTuple):
     complete: Flags
 
 
-class Network(NamedTuple):
+class CandidateNetwork(NamedTuple):
     nodes: Integers  # a row for each node, with the fields of `Node`
     drives: Numbers  # act * DELTA1 * n: what its level parameter adds to a node at each step
 
-    def quantised(self) -> Network:
-        return Network(self.nodes, quantise(self.drives, 1, DRIVES))
+    def quantised(self) -> CandidateNetwork:
+        return CandidateNetwork(self.nodes, quantise(self.drives, 1, DRIVES))
 
 
-class Outcome(NamedTuple):
+class Equilibrium(NamedTuple):
     chosen: list[int]  # the winning nodes, strongest first
     rounds: int
     levels: Numbers | None  # a row for each step; the core sends them only on request
@@ -85,11 +85,11 @@ def spread_fixed(levels: Integers, drives: Integers, weights: Integers) -> Integ
     return saturate(levels + drives + round_shift(weights @ levels, WEIGHT_SHIFT), LEVELS)
 
 
-def settle(network: Network, links: LinkTable) -> Outcome:
+def settle(network: CandidateNetwork, links: LinkTable) -> Equilibrium:
     """Run the rounds, in fixed point if the drives are integers, and choose the winners."""
     count = len(network.nodes)
     if count == 0:
-        return Outcome([], 0, np.zeros((0, 0), np.int64))
+        return Equilibrium([], 0, np.zeros((0, 0), np.int64))
     fixed = network.drives.dtype.kind == "i"
     relation = relations(network.nodes)
     complete = links.complete[relation]
@@ -108,7 +108,7 @@ def settle(network: Network, links: LinkTable) -> Outcome:
         drives[~active] = weights[~active] = 0
     trace = history[:rounds].reshape(-1, count)
     chosen = _choose(active.tolist(), trace.sum(axis=0).tolist(), network.nodes[:, 0], complete)
-    return Outcome(chosen, rounds, trace)
+    return Equilibrium(chosen, rounds, trace)
 
 
 def _run_round(

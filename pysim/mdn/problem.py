@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
-from pysim.mdn.candidates import Candidate, find_candidates
+from pysim.mdn.candidates import CandidateArc, find_candidates
 from pysim.mdn.lexicon import DEEP_CASES
 from pysim.mdn.model import Model
-from pysim.mdn.network import Network, Node, Outcome, relations, settle
+from pysim.mdn.network import CandidateNetwork, Equilibrium, Node, relations, settle
 from pysim.mdn.sentences import MAX_CHARACTERS, Sentence
 
 MAX_NODES = 4096
@@ -47,14 +47,14 @@ class Problem:
 
     sentence: Sentence
     model: Model
-    candidates: list[Candidate]
+    candidates: list[CandidateArc]
     votes: NDArray[np.float64]
     too_long: str = ""  # the limit that the sentence is past, if any
     corrections: Corrections = field(default_factory=Corrections)
 
     @classmethod
     def of(cls, sentence: Sentence, model: Model) -> Problem:
-        candidates: list[Candidate] = []
+        candidates: list[CandidateArc] = []
         offset = 0
         for part in sentence.parts:
             candidates += find_candidates(part, model.lexicon, offset)
@@ -72,7 +72,7 @@ class Problem:
         return list(self.votes.sum(axis=0).tolist())
 
     @cached_property
-    def network(self) -> Network:
+    def network(self) -> CandidateNetwork:
         nodes = [
             (
                 each.phrase,
@@ -85,9 +85,9 @@ class Problem:
             for each in self.candidates
         ]
         drives = GAIN * (np.array(_shares(self.candidates, self.scores)) - FLOOR)
-        return Network(np.array(nodes, np.int64).reshape(-1, len(Node._fields)), drives)
+        return CandidateNetwork(np.array(nodes, np.int64).reshape(-1, len(Node._fields)), drives)
 
-    def settle(self, *, fixed: bool = True) -> Outcome:
+    def settle(self, *, fixed: bool = True) -> Equilibrium:
         network = self.network.quantised() if fixed else self.network
         return settle(network, self.model.rules.link_table)
 
@@ -108,7 +108,7 @@ class Problem:
             raise self._contradiction()
         return replace(problem, corrections=corrections)
 
-    def solvable(self, *, fixed: bool = True) -> tuple[Problem, Outcome]:
+    def solvable(self, *, fixed: bool = True) -> tuple[Problem, Equilibrium]:
         """Settle, narrowing the problem if that is what gives every phrase a head.
 
         The paper's rules always leave a head. Corrections and users' complete exclusions may not,
@@ -131,7 +131,7 @@ class Problem:
             waiting += [(problem, node) for node in sorted(nodes, key=problem.scores.__getitem__)]
         raise self._contradiction()
 
-    def stranded(self, outcome: Outcome) -> set[int]:
+    def stranded(self, outcome: Equilibrium) -> set[int]:
         """The phrases that `outcome` leaves without a head."""
         return self._phrases() - {self.candidates[node].phrase for node in outcome.chosen}
 
@@ -163,7 +163,7 @@ class Problem:
         return f"{arc[0]}:{arc[1]} is no candidate: {cause}"
 
 
-def _allows(corrections: Corrections, candidate: Candidate) -> bool:
+def _allows(corrections: Corrections, candidate: CandidateArc) -> bool:
     phrase, verb = arc = candidate.phrase, candidate.verb
     return arc not in corrections.forbid and not any(
         (phrase == start and arc not in corrections.force)
@@ -173,7 +173,7 @@ def _allows(corrections: Corrections, candidate: Candidate) -> bool:
     )
 
 
-def _shares(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[float]:
+def _shares(candidates: Sequence[CandidateArc], scores: Sequence[float]) -> list[float]:
     """A softmax over each phrase's verbs, in which a verb counts once, by its best frame."""
     best: dict[int, dict[int, float]] = {}
     for each, score in zip(candidates, scores, strict=True):
@@ -187,6 +187,6 @@ def _shares(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[fl
     return [math.exp(score - normalisers[each.phrase]) for each, score in pairs]
 
 
-def main_heads(candidates: Sequence[Candidate], chosen: Sequence[int]) -> dict[int, int]:
+def main_heads(candidates: Sequence[CandidateArc], chosen: Sequence[int]) -> dict[int, int]:
     """For each phrase, the verb of its strongest winner."""
     return {candidates[node].phrase: candidates[node].verb for node in reversed(chosen)}

@@ -14,7 +14,7 @@ import numpy as np
 import tomli_w
 from numpy.typing import NDArray
 
-from pysim.mdn.candidates import Candidate
+from pysim.mdn.candidates import CandidateArc
 from pysim.mdn.facts import CHOICES, FACTS
 from pysim.mdn.network import RELATIONS, SAME_NODE, WEIGHTS, Flags, LinkTable
 from pysim.mdn.tables import VERSION, Table, checked, entry, one_of
@@ -121,7 +121,7 @@ class Rules:
         """The level rules, less those that training has yet to fill."""
         return [rule for rule in self.levels if rule.weights]
 
-    def votes(self, candidates: Sequence[Candidate]) -> NDArray[np.float64]:
+    def votes(self, candidates: Sequence[CandidateArc]) -> NDArray[np.float64]:
         """What each weighted level rule (a row) adds to each candidate's score (a column)."""
         rows = [candidate.facts for candidate in candidates]
         zeros = itertools.repeat(0.0)

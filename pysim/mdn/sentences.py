@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.bunsetsu import Bunsetsu, Word, sentence_of
+from pysim.mdn.bunsetsu import Bunsetsu, Morpheme, sentence_of
 from pysim.mdn.morphology import role_of, split_sentences, with_long_units
 from pysim.text import treebank
 from pysim.text.files import PathLike, input_name
@@ -91,7 +91,7 @@ def _gold_head(group: list[treebank.Word], group_of: dict[int, int]) -> int | No
 
 def _read(sentence: treebank.Sentence) -> tuple[Sentence, list[list[treebank.Word]]]:
     rows: list[list[treebank.Word]] = []
-    groups: list[list[Word]] = []
+    groups: list[list[Morpheme]] = []
     has_long_units = True
     for row in sentence.words:
         notes = row.notes
@@ -108,7 +108,7 @@ def _read(sentence: treebank.Sentence) -> tuple[Sentence, list[list[treebank.Wor
         has_long_units &= bool(long_unit)
         role = long_unit.partition("-")[0] if long_unit else role_of(row.xpos)
         rows[-1].append(row)
-        groups[-1].append(Word(row.form, _base_form(row, notes), row.xpos, role))
+        groups[-1].append(Morpheme(row.form, _base_form(row, notes), row.xpos, role))
     text = "".join([row.form for row in sentence.words])
     if not has_long_units:
         groups = [with_long_units(group) for group in groups]

@@ -17,10 +17,10 @@ import scipy.optimize
 import scipy.sparse
 from numpy.typing import NDArray
 
-from pysim.mdn.candidates import Candidate
+from pysim.mdn.candidates import CandidateArc
 from pysim.mdn.induction import induce_frames
 from pysim.mdn.model import Model
-from pysim.mdn.network import WEIGHTS, Network, settle
+from pysim.mdn.network import WEIGHTS, CandidateNetwork, settle
 from pysim.mdn.problem import Problem, main_heads
 from pysim.mdn.rules import SEPARATOR, Key, LevelRule, LinkRule, Rules
 from pysim.mdn.scoring import marks, scored_phrases
@@ -155,7 +155,7 @@ def _add_columns(rule: LevelRule, seen: list[Key], priors: list[float]) -> dict[
     return {key: column for column, key in enumerate(keys, first)}
 
 
-def _nodes_by_verb(candidates: Sequence[Candidate]) -> dict[int, dict[int, int]]:
+def _nodes_by_verb(candidates: Sequence[CandidateArc]) -> dict[int, dict[int, int]]:
     """For each phrase and verb, one node: a treebank does not say which frame is right."""
     nodes: dict[int, dict[int, int]] = {}
     for node, each in enumerate(candidates):
@@ -180,7 +180,7 @@ def _governing_predicate(example: Example, phrase: int) -> int | None:
 def _fit_links(
     cases: Sequence[tuple[Example, Problem]], links: tuple[LinkRule, ...]
 ) -> tuple[LinkRule, ...]:
-    scored: list[tuple[Example, list[Candidate], Network]] = [
+    scored: list[tuple[Example, list[CandidateArc], CandidateNetwork]] = [
         (example, problem.candidates, problem.network.quantised())
         for example, problem in cases
         if scored_phrases(example)

@@ -15,7 +15,15 @@ from pysim.errors import ParsegateError
 from pysim.fixed import Integers, sign_extend
 from pysim.mdn.candidates import MAX_FRAMES
 from pysim.mdn.lexicon import DEEP_CASES
-from pysim.mdn.network import DRIVES, MAX_ROUNDS, STEPS, LinkTable, Network, Outcome, settle
+from pysim.mdn.network import (
+    DRIVES,
+    MAX_ROUNDS,
+    STEPS,
+    CandidateNetwork,
+    Equilibrium,
+    LinkTable,
+    settle,
+)
 from pysim.wire.protocol import Beat, Kind, Request, Response, Status, bus_width
 
 DEFAULT_NODES = 64
@@ -25,7 +33,7 @@ OUTPUT_WIDTH = 16
 
 
 @dataclass(frozen=True)
-class Wire:
+class MdnWire:
     """The protocol of a core that holds `nodes` nodes."""
 
     nodes: int = DEFAULT_NODES
@@ -52,7 +60,7 @@ class Wire:
     def input_width(self) -> int:
         return bus_width(sum(self.fields.values()))
 
-    def encode(self, network: Network, *, trace: bool = False) -> Request:
+    def encode(self, network: CandidateNetwork, *, trace: bool = False) -> Request:
         """The request for a network. One that is too large is cut to where the core overflows."""
         rows = np.column_stack([network.nodes, network.quantised().drives])[: self.nodes + 1]
         # Only the order of phrases and verbs matters, so their ranks stand for them.
@@ -61,7 +69,7 @@ class Wire:
         beats = [Beat(word) for word in ((rows & masks) << offsets).sum(axis=1).tolist()]
         return [Beat(TRACE, Kind.COMMAND)] * trace + beats or [Beat(0, Kind.EMPTY)]
 
-    def decode(self, response: Response, count: int, *, trace: bool = False) -> Outcome | None:
+    def decode(self, response: Response, count: int, *, trace: bool = False) -> Equilibrium | None:
         """The outcome for a network of `count` nodes, or None if the core overflowed."""
         if list(response) == [Status.OVERFLOW]:
             return None
@@ -78,13 +86,13 @@ class Wire:
         levels = (
             np.array(response[1:end], np.int64).reshape(rounds * STEPS, count) if trace else None
         )
-        return Outcome(chosen, rounds, levels)
+        return Equilibrium(chosen, rounds, levels)
 
-    def network_of(self, request: Request) -> Network:
+    def network_of(self, request: Request) -> CandidateNetwork:
         offsets, masks = self._layout()
         words = np.array([beat.data for beat in request if beat.kind == Kind.TOKEN], np.int64)
         rows = words[:, None] >> offsets & masks
-        return Network(rows[:, :-1], sign_extend(rows[:, -1], DRIVES.bits))
+        return CandidateNetwork(rows[:, :-1], sign_extend(rows[:, -1], DRIVES.bits))
 
     def respond(self, links: LinkTable, request: Request) -> Response:
         commands = {beat for beat in request if beat.kind not in (Kind.TOKEN, Kind.EMPTY)}

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from pysim.arch.dynamic.circuit import Match
-from pysim.arch.dynamic.reading import Parse, TreeReader, rule_text
+from pysim.arch.dynamic.reading import SettledTree, TreeReader, rule_text
 from pysim.engine import Span
 from pysim.forest import Tree
 from pysim.grammar.model import Rule
@@ -52,7 +52,7 @@ class Settled(Result):
         self._reader, self._winners = reader, winners
 
     @cached_property
-    def parse(self) -> Parse | None:
+    def parse(self) -> SettledTree | None:
         if self.status not in _WITH_TREE:
             return None
         return self._reader.read(self.encoded.sentence, self._winners)

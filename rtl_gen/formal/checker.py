@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rtl_gen.formal.graph import FALSE, TRUE, Bits, bits
-from rtl_gen.formal.host import Case, Host, Noise, bus_inputs
+from rtl_gen.formal.host import Case, FreeValues, Host, bus_inputs
 from rtl_gen.formal.netlist import Netlist
 from rtl_gen.formal.solver import Solver
 
 
-class Run(NamedTuple):
+class CaseRun(NamedTuple):
     """One simulation of a case."""
 
     case: Case
@@ -37,7 +37,7 @@ class Checker:
     def __init__(self, solver: Solver, netlist: Netlist, patience: int) -> None:
         self._solver, self._netlist, self._patience = solver, netlist, patience
         self.graph = graph = solver.graph
-        self._noise = noise = Noise(graph, netlist)
+        self._noise = noise = FreeValues(graph, netlist)
         valid, ready = graph.variables(2)
         during_reset = bus_inputs(graph.variables(noise.bus_width), valid, ready, reset=TRUE)
         anything = graph.variables(len(netlist.registers)), graph.variables(len(netlist.undefined))
@@ -52,7 +52,7 @@ class Checker:
 
     def check(
         self, case: Case, start: Bits, bad_end: Callable[[Bits], list[int]] = lambda state: []
-    ) -> Run | None:
+    ) -> CaseRun | None:
         """A run from `start` that fails, or meets a condition of `bad_end`, if there is one."""
         given = [exchange.given for exchange in case.exchanges if exchange.given != TRUE]
         solution = self._solver.satisfy(given)
@@ -72,12 +72,12 @@ class Checker:
             solution = self._find(given, [*faults, *bad_end(host.state)])
         return None
 
-    def without_noise(self, case: Case, run: Run) -> Run:
+    def without_noise(self, case: Case, run: CaseRun) -> CaseRun:
         """The same requests from reset, with zero for every value that nothing determines."""
         requests = np.concatenate([[FALSE], *(e.beats.ravel() for e in case.exchanges)])
         return self._simulate(case, self.after_reset, np.intersect1d(run.solution, requests), 0)
 
-    def _simulate(self, case: Case, start: Bits, solution: Bits, at_least: int) -> Run:
+    def _simulate(self, case: Case, start: Bits, solution: Bits, at_least: int) -> CaseRun:
         def value(literals: Bits) -> Bits:
             return self.graph.evaluate(literals, solution)
 
@@ -92,20 +92,22 @@ class Checker:
             states.append(self._tick(host))
         for _ in range(max(case.settling, at_least - host.clock)):
             states.append(self._tick(host))
-        return Run(case, host, states, solution)
+        return CaseRun(case, host, states, solution)
 
     def _tick(self, host: Host) -> Bits:
         self._solver.deadline.remaining()
         host.tick()
         return host.state[self.has_reset]
 
-    def _learn(self, guide: Run, run: Run) -> None:
+    def _learn(self, guide: CaseRun, run: CaseRun) -> None:
         moved = np.any(np.array(guide.states) != run.states[: len(guide.states)], axis=0)
         if not (moved & self._guessed).any() and len(run.states) == len(guide.states):
             raise AssertionError("the solver's counterexample does not simulate")
         self._guessed &= ~moved
 
-    def _unroll(self, case: Case, start: Bits, guide: Run, guess: bool) -> tuple[Host, list[int]]:
+    def _unroll(
+        self, case: Case, start: Bits, guide: CaseRun, guess: bool
+    ) -> tuple[Host, list[int]]:
         host = Host(self.graph, self._netlist, case, self._noise.at, start)
         wrong_guesses: list[int] = []
         guessed = np.flatnonzero(self.has_reset)[self._guessed]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from pysim.wire.protocol import Kind
-from rtl_gen.formal.host import Case, Exchange
+from rtl_gen.formal.host import Case, SymbolicExchange
 from rtl_gen.formal.solver import Solver
 from rtl_gen.formal.specification import Shape, Specification
 
@@ -130,7 +130,7 @@ class Claims:
             return []
         return [_plain(limit + 1), _plain((2 << limit.bit_length()) + 1)]
 
-    def _outcomes(self, shape: Shape, copy: int = 0) -> list[Exchange]:
+    def _outcomes(self, shape: Shape, copy: int = 0) -> list[SymbolicExchange]:
         return [e for e in self._specification.outcomes(shape, copy) if self._possible(e.given)]
 
     def _alone(self, shapes: Iterable[Shape]) -> Iterator[Case]:
@@ -161,7 +161,7 @@ class Claims:
             yield from _in_rotation(pattern, [self._outcomes((None,), n) for n in range(count)])
 
 
-def _in_rotation(pattern: Case, requests: list[list[Exchange]]) -> Iterator[Case]:
+def _in_rotation(pattern: Case, requests: list[list[SymbolicExchange]]) -> Iterator[Case]:
     """As many cases as it takes for each request to have each of its outcomes once."""
     for turn in range(max(map(len, requests))):
         chosen = [outcomes[(turn + n) % len(outcomes)] for n, outcomes in enumerate(requests)]

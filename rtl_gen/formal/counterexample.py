@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from pysim.wire.protocol import Beat, Kind
 from rtl_gen.design import Design
-from rtl_gen.formal.checker import Run
+from rtl_gen.formal.checker import CaseRun
 from rtl_gen.formal.graph import number
-from rtl_gen.formal.host import Exchange
+from rtl_gen.formal.host import SymbolicExchange
 from rtl_gen.lib.streams import KIND_BITS
 from rtl_gen.sim.verify import Mismatch
 
@@ -21,7 +21,7 @@ class Counterexample(Mismatch):
     """The requests that were sent before it, since the reset."""
 
 
-def first_mismatch(design: Design, run: Run, circumstance: str = "") -> Counterexample:
+def first_mismatch(design: Design, run: CaseRun, circumstance: str = "") -> Counterexample:
     heard = iter(run.host.heard)
     earlier: list[list[Beat]] = []
 
@@ -40,7 +40,7 @@ def first_mismatch(design: Design, run: Run, circumstance: str = "") -> Countere
     return found([], [], [data for data, _ in heard] or None)
 
 
-def _request(exchange: Exchange) -> list[Beat]:
+def _request(exchange: SymbolicExchange) -> list[Beat]:
     return [Beat(number(b[:-KIND_BITS]), Kind(number(b[-KIND_BITS:]))) for b in exchange.beats]
 
 

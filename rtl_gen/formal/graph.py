@@ -40,7 +40,7 @@ def number(constants: Iterable[int]) -> int:
     return sum(int(bit) << place for place, bit in enumerate(constants))
 
 
-class Graph:
+class LogicGraph:
     def __init__(self) -> None:
         self.size = 1
         self.operands = np.zeros((1, 2), np.int32)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rtl_gen.formal.graph import TRUE, Bits
-from rtl_gen.formal.host import Noise, bus_inputs
+from rtl_gen.formal.host import FreeValues, bus_inputs
 from rtl_gen.formal.netlist import Netlist, Ports
 from rtl_gen.formal.solver import Solver
 
@@ -17,7 +17,7 @@ from rtl_gen.formal.solver import Solver
 def check_handshake(solver: Solver, netlist: Netlist) -> dict[str, bool]:
     """Whether each rule holds."""
     graph = solver.graph
-    bus_width = Noise(graph, netlist).bus_width
+    bus_width = FreeValues(graph, netlist).bus_width
 
     def clock(state: Bits) -> tuple[Ports, Bits]:
         inputs = bus_inputs(graph.variables(bus_width), *graph.variables(3))

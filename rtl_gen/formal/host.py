@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtl_gen.formal.graph import FALSE, TRUE, Bits, Graph, bits, number
+from rtl_gen.formal.graph import FALSE, TRUE, Bits, LogicGraph, bits, number
 from rtl_gen.formal.netlist import Netlist, Ports
 from rtl_gen.lib.streams import KIND_BITS
 
 
-class Exchange(NamedTuple):
+class SymbolicExchange(NamedTuple):
     """A request and the response that it must get, provided that `given` holds."""
 
     beats: Bits
@@ -34,7 +34,7 @@ class Exchange(NamedTuple):
 class Case:
     """Requests sent in turn, with fixed gaps and back-pressure."""
 
-    exchanges: Sequence[Exchange]
+    exchanges: Sequence[SymbolicExchange]
     traffic: str = "after a reset"
     gaps: Sequence[int] = (0,)
     """The idle clocks before each beat; the pattern repeats."""
@@ -46,10 +46,10 @@ class Case:
     """The clocks for which the host listens on after the last response."""
 
 
-class Noise:
+class FreeValues:
     """The values that nothing constrains: `x`, and the input bus while it is not valid."""
 
-    def __init__(self, graph: Graph, netlist: Netlist) -> None:
+    def __init__(self, graph: LogicGraph, netlist: Netlist) -> None:
         self._graph = graph
         self.bus_width = len(netlist.inputs["s_axis_tdata"]) + KIND_BITS + 1
         self._width = self.bus_width + len(netlist.undefined)
@@ -78,7 +78,7 @@ class Host:
 
     def __init__(
         self,
-        graph: Graph,
+        graph: LogicGraph,
         netlist: Netlist,
         case: Case,
         noise: Callable[[int], Bits],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rtl_gen.formal.checker import Checker, Run
+from rtl_gen.formal.checker import CaseRun, Checker
 from rtl_gen.formal.graph import Bits, bits
 from rtl_gen.formal.host import Case
 
@@ -40,7 +40,7 @@ class Rest:
         return bits(bits([0, *state[self._has_reset]])[self._leaders] ^ self._inverted)
 
 
-def check_in_any_order(checker: Checker, cases: Sequence[Case]) -> Run | None:
+def check_in_any_order(checker: Checker, cases: Sequence[Case]) -> CaseRun | None:
     """Show that reset leads to rest, and that from rest each case passes and ends at rest.
 
     Whenever a good run ends elsewhere, rest is widened to take it in, and the proof begins again.

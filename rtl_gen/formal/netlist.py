@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from pysim.errors import Location, ParsegateError
 from rtl_gen.bundle.manifest import Bundle, Manifest
 from rtl_gen.formal.deadline import Deadline
-from rtl_gen.formal.graph import Bits, Graph, bits, looked_up
+from rtl_gen.formal.graph import Bits, LogicGraph, bits, looked_up
 from rtl_gen.shell import shell_ports
 from rtl_gen.tools import find_tool
 
@@ -67,7 +67,7 @@ class Netlist:
     gates: Bits
 
     def step(
-        self, graph: Graph, state: Bits, inputs: Mapping[str, ArrayLike], undefined: Bits
+        self, graph: LogicGraph, state: Bits, inputs: Mapping[str, ArrayLike], undefined: Bits
     ) -> tuple[Ports, Bits]:
         """The outputs during one clock, and the state after it."""
         wires = np.zeros(self.nodes, np.int32)
@@ -80,13 +80,13 @@ class Netlist:
         return outputs, looked_up(wires, self.following)
 
 
-class Reading(NamedTuple):
+class LoadedNetlist(NamedTuple):
     netlist: Netlist
     cut_cells: int
     memory_bits: int
 
 
-def read_outline(bundle: Bundle, deadline: Deadline) -> Reading:
+def read_outline(bundle: Bundle, deadline: Deadline) -> LoadedNetlist:
     """Quickly, however large the design: memories and multipliers may give any value."""
     return _read(bundle, deadline, _CUT_DATAPATH)
 
@@ -95,7 +95,7 @@ def read_netlist(bundle: Bundle, deadline: Deadline) -> Netlist:
     return _read(bundle, deadline, "").netlist
 
 
-def _read(bundle: Bundle, deadline: Deadline, cut: str) -> Reading:
+def _read(bundle: Bundle, deadline: Deadline, cut: str) -> LoadedNetlist:
     manifest, where = bundle.manifest, Location(str(bundle.folder))
     script = _SCRIPT.format(sources=" ".join(manifest.sources), name=manifest.name, cut=cut)
     with tempfile.TemporaryDirectory(prefix="parsegate-") as scratch:
@@ -111,7 +111,7 @@ def _read(bundle: Bundle, deadline: Deadline, cut: str) -> Reading:
     except KeyError as error:
         raise ParsegateError(f"the top level has no port {error.args[0]}", where) from None
     multipliers = census["num_cells_by_type"].get("$mul", 0)
-    return Reading(netlist, census["num_memories"] + multipliers, census["num_memory_bits"])
+    return LoadedNetlist(netlist, census["num_memories"] + multipliers, census["num_memory_bits"])
 
 
 def _run_yosys(folder: Path, deadline: Deadline, where: Location) -> None:

@@ -13,10 +13,10 @@ from rtl_gen.formal.checker import Checker
 from rtl_gen.formal.claims import Claim, Claims
 from rtl_gen.formal.counterexample import Counterexample, first_mismatch
 from rtl_gen.formal.deadline import Deadline, LimitError
-from rtl_gen.formal.graph import Graph
+from rtl_gen.formal.graph import LogicGraph
 from rtl_gen.formal.handshake import check_handshake
 from rtl_gen.formal.induction import check_in_any_order
-from rtl_gen.formal.netlist import Netlist, Reading, read_netlist, read_outline
+from rtl_gen.formal.netlist import LoadedNetlist, Netlist, read_netlist, read_outline
 from rtl_gen.formal.reference import Reference
 from rtl_gen.formal.solver import Solver
 from rtl_gen.formal.specification import Specification
@@ -76,7 +76,7 @@ def prove(
     progress: Callable[[str], None] = lambda text: None,
 ) -> Proof:
     """Work through the claims until one fails or `timeout` seconds have passed."""
-    solver = Solver(Graph(), Deadline(timeout))
+    solver = Solver(LogicGraph(), Deadline(timeout))
     current = Finding("handshake", "the AXI4-Stream rules for the outputs, for all time")
     design = bundle.design()
     if isinstance(design, GrammarDesign):
@@ -105,7 +105,7 @@ def prove(
     return proof
 
 
-def _whole(bundle: Bundle, outline: Reading, deadline: Deadline) -> Netlist:
+def _whole(bundle: Bundle, outline: LoadedNetlist, deadline: Deadline) -> Netlist:
     if outline.memory_bits > MAX_MEMORY_BITS:
         raise LimitError(
             f"the core has {outline.memory_bits:,} bits of memory, and a proof can take "

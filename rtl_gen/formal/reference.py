@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure
 from rtl_gen.formal.deadline import Deadline
-from rtl_gen.formal.graph import FALSE, TRUE, Graph
+from rtl_gen.formal.graph import FALSE, TRUE, LogicGraph
 
 Position = Sequence[Sequence[int]]
 """The alternatives at one position, each the bits of a token number."""
@@ -28,7 +28,7 @@ Chart = dict[tuple[int, int], Cell]
 
 
 class Reference:
-    def __init__(self, grammar: Grammar, graph: Graph, deadline: Deadline) -> None:
+    def __init__(self, grammar: Grammar, graph: LogicGraph, deadline: Deadline) -> None:
         self.grammar = grammar
         self.graph = graph
         self._deadline = deadline

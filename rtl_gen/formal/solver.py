@@ -9,7 +9,7 @@ import numpy as np
 
 from pysim.errors import import_extra
 from rtl_gen.formal.deadline import Deadline, LimitError
-from rtl_gen.formal.graph import FALSE, TRUE, Bits, Graph, bits
+from rtl_gen.formal.graph import FALSE, TRUE, Bits, LogicGraph, bits
 from rtl_gen.formal.sweeping import swept
 
 # The solver cannot be interrupted, so it works in spells and the clock is read between them.
@@ -23,7 +23,7 @@ class _UndecidedError(Exception):
 
 
 class Solver:
-    def __init__(self, graph: Graph, deadline: Deadline) -> None:
+    def __init__(self, graph: LogicGraph, deadline: Deadline) -> None:
         self.graph = graph
         self.deadline = deadline
         self._cadical = import_extra("pysat.solvers", "formal").Cadical195

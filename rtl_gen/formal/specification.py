@@ -10,7 +10,7 @@ from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.network.design import NetworkDesign
 from rtl_gen.arch.stream.scan import LENGTH_BITS
 from rtl_gen.formal.graph import FALSE, TRUE, bits, constant
-from rtl_gen.formal.host import Exchange
+from rtl_gen.formal.host import SymbolicExchange
 from rtl_gen.formal.reference import Position, Reference
 from rtl_gen.lib.streams import KIND_BITS
 
@@ -27,7 +27,7 @@ class Specification:
         self._graph = reference.graph
         self.outcomes = functools.cache(self._outcomes)
 
-    def _outcomes(self, shape: Shape, copy: int = 0) -> list[Exchange]:
+    def _outcomes(self, shape: Shape, copy: int = 0) -> list[SymbolicExchange]:
         """Exchanges that between them cover every request of this shape.
 
         A core that is not pipelined takes a different course for each status, so each is a case of
@@ -42,11 +42,11 @@ class Specification:
         beats = bits([token + kind for token, kind in zip(tokens, kinds, strict=True)])
         sentence = _positions(shape, tokens)
         if design.options.scan:
-            return [Exchange(beats, bits(self._matches(sentence)))]
+            return [SymbolicExchange(beats, bits(self._matches(sentence)))]
 
         statuses = self._statuses(kinds, sentence)
         if design.pipelined:
-            return [Exchange(beats, bits([self._chosen(statuses, design.output_width)]))]
+            return [SymbolicExchange(beats, bits([self._chosen(statuses, design.output_width)]))]
         exchanges = []
         for rank, (status, given) in enumerate(statuses):
             words, whole = [[TRUE, *constant(status, design.output_width)]], True
@@ -55,7 +55,7 @@ class Specification:
                     words += self._forest(design, sentence)
                 else:
                     whole = not design.options.report
-            exchanges.append(Exchange(beats, bits(words), given, whole))
+            exchanges.append(SymbolicExchange(beats, bits(words), given, whole))
         return exchanges
 
     def _statuses(

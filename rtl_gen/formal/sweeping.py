@@ -12,14 +12,14 @@ from typing import Any
 
 from pysim.errors import import_extra
 from rtl_gen.formal.deadline import Deadline
-from rtl_gen.formal.graph import FALSE, TRUE, Graph
+from rtl_gen.formal.graph import FALSE, TRUE, LogicGraph
 
 _POOL_NODES = 1 << 24
 _CACHE_ENTRIES = 1 << 20
 _LARGEST_DIAGRAM = 50_000
 
 
-def swept(graph: Graph, literals: Sequence[int], deadline: Deadline) -> list[int]:
+def swept(graph: LogicGraph, literals: Sequence[int], deadline: Deadline) -> list[int]:
     """Literals that equal these. Gates beyond one whose diagram is too large are only copied."""
     oxidd = import_extra("oxidd", "formal")
     manager = oxidd.bcdd.BCDDManager(_POOL_NODES, _CACHE_ENTRIES, 1)

@@ -39,7 +39,7 @@ class _Ticket:
     response: list[int] | None = None
 
 
-class Link:
+class BoardLink:
     """A session with a board. Opening it checks the build ID and resets the core."""
 
     commanded: bool

@@ -13,7 +13,7 @@ from pysim.wire.protocol import Request, Response, Status, status_of
 from rtl_gen.bundle.identity import current_build_id, design_id
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
-from rtl_gen.host.link import DEFAULT_TIMEOUT, Expected, Link
+from rtl_gen.host.link import DEFAULT_TIMEOUT, BoardLink, Expected
 
 _Design = TypeVar("_Design", bound=Design)
 
@@ -49,7 +49,7 @@ class Port:
         assert isinstance(built, kind)
         return built
 
-    def open(self, design: Design) -> Link:
+    def open(self, design: Design) -> BoardLink:
         """A link to a board with `design`; if a bundle was named, with that very build of it."""
         if not 0 < self.timeout < 1e6:
             raise ParsegateError(f"the timeout must be some seconds, not {self.timeout}")
@@ -63,7 +63,7 @@ class Port:
                 )
             build_id = current_build_id(bundle)
         expected = Expected(build_id, design.input_width, design.output_width, design.patience)
-        return Link(os.fspath(self.name), expected, self.baud, self.timeout)
+        return BoardLink(os.fspath(self.name), expected, self.baud, self.timeout)
 
     def carry(
         self, design: Design, requests: Iterable[Request], restoring: Iterable[Request] = ()

@@ -13,14 +13,14 @@ from pysim.wire.protocol import Status
 from rtl_gen.marcus.arrays import array_register
 from rtl_gen.marcus.features import FeatureTerms
 from rtl_gen.marcus.folded import FoldedNetwork
-from rtl_gen.marcus.packets import Machine
+from rtl_gen.marcus.packets import ParsingMachine
 from rtl_gen.marcus.stack import Stack
 
 # When a word takes a new dependent, these fields of that side take the values of the others.
 _INHERITS = {"2_tag": "_tag", "2_label": "_label", "3_label": "2_label"}
 
 
-class DependencyMachine(Machine):
+class DependencyMachine(ParsingMachine):
     """Each node carries all that the features ask about its dependents, so a step reads no memory
     but the weights. A node's `position` counts from 1, and is 0 for no word."""
 

@@ -19,7 +19,7 @@ from pysim.marcus.paper.lexicon import Code
 from pysim.marcus.paper.machine import FIRE
 from pysim.marcus.paper.rules import Op, members
 from pysim.marcus.paper.wire import PaperWire
-from pysim.marcus.wire import Golden, Wire, sentence_request
+from pysim.marcus.wire import Golden, MarcusWire, sentence_request
 from pysim.wire.protocol import Beat, Kind, Request, Response
 from rtl_gen.design import Datasheet, Design
 from rtl_gen.marcus.dependency_machine import DependencyMachine
@@ -35,7 +35,7 @@ _CLOCKS_PER_PASS = 40
 class MarcusDesign(Design):
     kind = "marcus"
 
-    def __init__(self, model: Model, wire: Wire, terms: int, steps: int) -> None:
+    def __init__(self, model: Model, wire: MarcusWire, terms: int, steps: int) -> None:
         self.model, self.wire = model, wire
         self.input_width, self.output_width = wire.input_width, wire.output_width
         network = model.network

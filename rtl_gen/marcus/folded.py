@@ -9,12 +9,12 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.fixed import Range
-from pysim.marcus.network import Network
+from pysim.marcus.network import Perceptron
 from rtl_gen.lib.fixed import saturate, shape_of, winner, winner_latency
 from rtl_gen.lib.words import any_of, delayed
 from rtl_gen.marcus.arrays import array_register
 from rtl_gen.marcus.lanes import GROUP, LaneGroup, Spreader
-from rtl_gen.marcus.terms import Scanner, TermSource
+from rtl_gen.marcus.terms import TermScanner, TermSource
 
 _TERM_PORTS = ("row", "value", "end")
 
@@ -32,7 +32,7 @@ class FoldedNetwork(wiring.Component):
     more. `sums` must hold every partial sum whatever the weights, since `load` can change them.
     """
 
-    def __init__(self, network: Network, source: TermSource, lanes: int, sums: Range) -> None:
+    def __init__(self, network: Perceptron, source: TermSource, lanes: int, sums: Range) -> None:
         self.network, self.source, self.lanes = network, source, lanes
         self.passes = list(network.passes(lanes))
         self.image = network.image(lanes)
@@ -51,7 +51,7 @@ class FoldedNetwork(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         network = self.network
-        scanners = [Scanner(width, network.activation_bits) for width in network.sizes[1:-1]]
+        scanners = [TermScanner(width, network.activation_bits) for width in network.sizes[1:-1]]
         sources = [self.source, *scanners]
         layers = [layer for layer, _ in self.passes]
 

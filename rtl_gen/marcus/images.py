@@ -10,7 +10,7 @@ import numpy as np
 
 from pysim.fixed import pack
 from pysim.marcus.models import Model
-from pysim.marcus.network import Network
+from pysim.marcus.network import Perceptron
 from pysim.marcus.paper.model import FLOOR, OUTPUT_SCALE, PaperModel
 from rtl_gen.bundle.escape import c_string, in_comment
 
@@ -101,7 +101,7 @@ def _matrix(name: str, rows: np.ndarray) -> str:
     return f"static const int8_t {name}[{len(rows)}][{rows.shape[1]}] = {{\n{body}\n}};"
 
 
-def _inference(network: Network, name: str) -> str:
+def _inference(network: Perceptron, name: str) -> str:
     sizes, upper, top = network.sizes, name.upper(), network.activations.high
     lines = [
         "/* Fills `scores` and returns the index of the largest; the first wins a tie. */",

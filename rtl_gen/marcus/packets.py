@@ -6,20 +6,20 @@ from amaranth import Cat, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
-from pysim.marcus.wire import Wire
+from pysim.marcus.wire import MarcusWire
 from pysim.wire.protocol import Kind, Status
 from rtl_gen.lib.streams import Core
 from rtl_gen.marcus.folded import load_layout
 
 
-class Machine(wiring.Component):
+class ParsingMachine(wiring.Component):
     """Parses one sentence after each reset.
 
     `token` waits, with `offered`, until it is `taken`; `ended` says that no more will come. The
     machine writes its results with `store`, and at last holds `finished` with their `count`.
     """
 
-    def __init__(self, wire: Wire) -> None:
+    def __init__(self, wire: MarcusWire) -> None:
         super().__init__(
             {
                 "token": In(wire.token_bits),
@@ -44,7 +44,7 @@ class Machine(wiring.Component):
 class ParserCore(Core):
     """Answers requests one at a time, as `pysim.marcus.wire` describes."""
 
-    def __init__(self, wire: Wire, machine: Machine) -> None:
+    def __init__(self, wire: MarcusWire, machine: ParsingMachine) -> None:
         self.wire, self.machine = wire, machine
         super().__init__(wire.input_width, wire.output_width)
 

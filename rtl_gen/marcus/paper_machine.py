@@ -14,10 +14,10 @@ from pysim.marcus.paper.wire import PaperWire
 from pysim.wire.protocol import Status
 from rtl_gen.marcus.arrays import array_register
 from rtl_gen.marcus.folded import FoldedNetwork
-from rtl_gen.marcus.packets import Machine
+from rtl_gen.marcus.packets import ParsingMachine
 from rtl_gen.marcus.parallel import ParallelNetwork
 from rtl_gen.marcus.stack import Stack
-from rtl_gen.marcus.terms import Scanner
+from rtl_gen.marcus.terms import TermScanner
 
 
 def parallel_network(model: PaperModel) -> ParallelNetwork:
@@ -25,7 +25,7 @@ def parallel_network(model: PaperModel) -> ParallelNetwork:
     return ParallelNetwork(model.network, [(OFF, ON)] * packets + [(OFF, UNSURE, ON)] * features)
 
 
-class PaperMachine(Machine):
+class PaperMachine(ParsingMachine):
     """A step is one run of the network, then two or three clocks for each of the rule's actions."""
 
     def __init__(self, wire: PaperWire) -> None:
@@ -125,7 +125,7 @@ class PaperMachine(Machine):
             m.submodules.network = parallel = parallel_network(model)
             m.d.comb += parallel.vector.eq(Cat(inputs))
             return parallel
-        scanner = Scanner(len(inputs), INPUTS.bits)
+        scanner = TermScanner(len(inputs), INPUTS.bits)
         sums = model.network.sum_range(INPUTS, len(inputs))
         m.submodules.network = folded = FoldedNetwork(model.network, scanner, lanes, sums)
         m.d.comb += [

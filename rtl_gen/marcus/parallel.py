@@ -12,7 +12,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.fixed import Range
-from pysim.marcus.network import Network
+from pysim.marcus.network import Perceptron
 from rtl_gen.lib.fixed import saturate, shape_of, winner, winner_latency
 from rtl_gen.lib.words import delayed
 from rtl_gen.marcus.arrays import as_array
@@ -34,7 +34,7 @@ class ParallelNetwork(wiring.Component):
     `score`. `done` is `start`, as late. Each of `inputs` lists the values that an input can have.
     """
 
-    def __init__(self, network: Network, inputs: Sequence[Sequence[int]]) -> None:
+    def __init__(self, network: Perceptron, inputs: Sequence[Sequence[int]]) -> None:
         self.network, self.inputs = network, inputs
         self.input_range = Range(0, max(map(max, inputs)))
         ranges = network.unit_ranges(len(network.layers) - 1, self.input_range)

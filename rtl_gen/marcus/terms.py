@@ -23,7 +23,7 @@ class TermSource(wiring.Component):
         super().__init__(terms | ports)
 
 
-class Scanner(TermSource):
+class TermScanner(TermSource):
     """The elements of `vector` that are not 0. It must not change until `end`."""
 
     def __init__(self, length: int, bits: int) -> None:

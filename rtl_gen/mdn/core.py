@@ -9,25 +9,25 @@ from pysim.mdn.network import MAX_ROUNDS, STEPS
 from pysim.mdn.wire import OUTPUT_WIDTH, TRACE
 from pysim.wire.protocol import Kind, Status
 from rtl_gen.lib.streams import Core
-from rtl_gen.mdn.datapath import STEP_GAP, Datapath, Pass
-from rtl_gen.mdn.lane import Plan
+from rtl_gen.mdn.datapath import STEP_GAP, MdnDatapath, Pass
+from rtl_gen.mdn.lane import LanePlan
 
 
-class NetworkCore(Core):
+class MdnCore(Core):
     """Speaks the protocol of `pysim.mdn.wire`, one request at a time.
 
     It takes a node a clock. A step over n nodes then takes n + 4 clocks, or longer when levels
     are being sent.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: LanePlan) -> None:
         self.plan = plan
         super().__init__(plan.wire.input_width, OUTPUT_WIDTH)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         capacity = self.plan.wire.nodes
-        m.submodules.datapath = path = Datapath(self.plan)
+        m.submodules.datapath = path = MdnDatapath(self.plan)
         # Nothing stalls: a pass starts only when there is room for all that it may send.
         m.submodules.outbox = outbox = fifo.SyncFIFOBuffered(
             width=1 + len(path.level), depth=capacity + 3
@@ -98,7 +98,7 @@ class NetworkCore(Core):
         return m
 
     def _load(
-        self, m: Module, path: Datapath, count: Signal, status: Signal, tracing: Signal
+        self, m: Module, path: MdnDatapath, count: Signal, status: Signal, tracing: Signal
     ) -> None:
         beat = self.i.payload
         m.d.comb += [self.i.ready.eq(1), path.beat.eq(beat.data)]

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from pysim.mdn.network import DRIVES, LEVELS, START_LEVEL, THRESHOLD
 from rtl_gen.lib.fixed import saturate, shape_of, sum_tree
 from rtl_gen.lib.words import selected
-from rtl_gen.mdn.lane import TOTALS, Lane, Plan
+from rtl_gen.mdn.lane import TOTALS, Lane, LanePlan
 
 STAGES = 9
 STEP_GAP = 4  # idle clocks after a pass, for its last sums to reach stage 4 of the next
@@ -29,14 +29,14 @@ class Pass(enum.Enum):
 _STATE = data.StructLayout({"level": LEVELS.bits, "total": TOTALS.bits, "alive": 1})
 
 
-class Datapath(wiring.Component):
+class MdnDatapath(wiring.Component):
     """`load` stores `beat` as node `count`. `job` enters stage 0 with the node at `position`.
 
     `level` is valid with `updated`, and `winner` with `won`. `conflict` pulses during a last step
     for a complete exclusion between activated nodes.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: LanePlan) -> None:
         self.plan = plan
         index = range(plan.wire.nodes)
         self.beat_layout = data.StructLayout({"node": plan.node, "drive": shape_of(DRIVES)})

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from pysim.mdn.lexicon import DEEP_CASES
-from pysim.mdn.network import DRIVES, MAX_ROUNDS, STEPS, Network, Node
+from pysim.mdn.network import DRIVES, MAX_ROUNDS, STEPS, CandidateNetwork, Node
 from pysim.mdn.rules import Rules
-from pysim.mdn.wire import DEFAULT_NODES, OUTPUT_WIDTH, TRACE, Wire
+from pysim.mdn.wire import DEFAULT_NODES, OUTPUT_WIDTH, TRACE, MdnWire
 from pysim.wire.protocol import Beat, Kind, Request, Response
 from rtl_gen.bundle.manifest import FILE_NAME
 from rtl_gen.design import Datasheet, Design
-from rtl_gen.mdn.core import NetworkCore
+from rtl_gen.mdn.core import MdnCore
 from rtl_gen.mdn.datapath import STAGES
-from rtl_gen.mdn.lane import Plan
+from rtl_gen.mdn.lane import LanePlan
 
 
 class NetworkDesign(Design):
@@ -31,12 +31,12 @@ class NetworkDesign(Design):
 
     def __init__(self, rules: Rules, nodes: int = DEFAULT_NODES) -> None:
         self.rules = Rules(rules.links)
-        self.wire = Wire(nodes)
+        self.wire = MdnWire(nodes)
         self.input_width = self.wire.input_width
         self.patience = (MAX_ROUNDS * STEPS + 5) * (nodes + 2 * STAGES)
 
-    def core(self) -> NetworkCore:
-        return NetworkCore(Plan(self.wire, self.rules.link_table))
+    def core(self) -> MdnCore:
+        return MdnCore(LanePlan(self.wire, self.rules.link_table))
 
     def golden(self) -> Callable[[Request], Response]:
         return functools.partial(self.wire.respond, self.rules.link_table)
@@ -107,7 +107,7 @@ def restore(settings: Mapping[str, Any], folder: Path) -> NetworkDesign:
     return NetworkDesign(rules, int(settings["nodes"]))
 
 
-def random_network(rng: random.Random, size: int) -> Network:
+def random_network(rng: random.Random, size: int) -> CandidateNetwork:
     """A network shaped like a sentence's, but with more conflicts and ties."""
     span = 2 + size // 3
     rows = []
@@ -118,12 +118,12 @@ def random_network(rng: random.Random, size: int) -> Network:
         rows.append((*ends, rng.choice((0, 0, 0, 0, 1, 3)), rng.choice((0, 0, 1, 15)), *flags))
     spread = rng.choice([range(DRIVES.low, DRIVES.high + 1), range(-20, 380), (250, DRIVES.high)])
     drives = [rng.choice(spread) for _ in rows]
-    return Network(np.array(rows, np.int64).reshape(size, 6), np.array(drives, np.int64))
+    return CandidateNetwork(np.array(rows, np.int64).reshape(size, 6), np.array(drives, np.int64))
 
 
-def slowest_network(size: int) -> Network:
+def slowest_network(size: int) -> CandidateNetwork:
     """Takes all four rounds: every node stays activated, and the first two cross."""
     rows = [(0, 2), (1, 3), *((2 * node, 2 * node + 1) for node in range(2, size))]
     nodes = np.zeros((size, len(Node._fields)), np.int64)
     nodes[:, :2] = rows
-    return Network(nodes, np.full(size, DRIVES.high))
+    return CandidateNetwork(nodes, np.full(size, DRIVES.high))

@@ -13,7 +13,7 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.fixed import Range
 from pysim.mdn.network import LEVELS, MAX_ROUNDS, RELATIONS, STEPS, WEIGHT_SHIFT, LinkTable, Node
-from pysim.mdn.wire import Wire
+from pysim.mdn.wire import MdnWire
 from rtl_gen.lib.fixed import shape_of
 
 TOTALS = LEVELS * (STEPS * MAX_ROUNDS)
@@ -22,10 +22,10 @@ _SAME_END = 1 << RELATIONS.index("same_phrase") | 1 << RELATIONS.index("same_ver
 
 
 @dataclass(frozen=True)
-class Plan:
+class LanePlan:
     """The sizes and constants that follow from the number of nodes and the link rules."""
 
-    wire: Wire
+    wire: MdnWire
     links: LinkTable
 
     @functools.cached_property
@@ -89,7 +89,7 @@ class Lane(wiring.Component):
     rank is the position asked for a clock earlier.
     """
 
-    def __init__(self, plan: Plan, number: int) -> None:
+    def __init__(self, plan: LanePlan, number: int) -> None:
         self.plan, self.number = plan, number
         finished = shape_of(plan.sums >> plan.shift)
         outputs = {"finished": Out(finished), "blocks": Out(1), "is_next": Out(1)}

@@ -9,7 +9,7 @@ from amaranth.sim import Simulator, SimulatorContext
 from pysim.wire.protocol import Request
 from rtl_gen.design import Design
 from rtl_gen.shell import Shell
-from rtl_gen.sim.events import CoreHangError, Event, Started, Word
+from rtl_gen.sim.events import CoreHangError, Event, Started, WordEvent
 
 CLOCK_PERIOD = 1e-8
 
@@ -46,7 +46,7 @@ def run(design: Design, requests: Iterable[Request], overlap: bool) -> Iterator[
                     owed += 1
                 pending = next(beats, None)
             if valid:
-                events.append(Word(clock, data, bool(ends)))
+                events.append(WordEvent(clock, data, bool(ends)))
                 owed -= ends
             if quiet > design.patience:
                 raise CoreHangError(f"no transfer for {quiet} clocks")

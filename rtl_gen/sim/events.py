@@ -11,7 +11,7 @@ class Started(NamedTuple):
     clock: int
 
 
-class Word(NamedTuple):
+class WordEvent(NamedTuple):
     """A word of a response came out."""
 
     clock: int
@@ -19,7 +19,7 @@ class Word(NamedTuple):
     last: bool
 
 
-Event = Started | Word
+Event = Started | WordEvent
 
 
 class CoreHangError(RuntimeError):

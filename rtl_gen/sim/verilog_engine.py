@@ -18,7 +18,7 @@ from rtl_gen import tools
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog
 from rtl_gen.shell import Shell
-from rtl_gen.sim.events import CoreHangError, Event, Started, Word
+from rtl_gen.sim.events import CoreHangError, Event, Started, WordEvent
 
 _CACHED_PROGRAMS = 32
 
@@ -99,4 +99,4 @@ def _read_events(path: Path) -> Iterator[Event]:
                 case [clock]:
                     yield Started(int(clock, 16))
                 case [clock, data, last]:
-                    yield Word(int(clock, 16), int(data, 16), last == "1")
+                    yield WordEvent(int(clock, 16), int(data, 16), last == "1")

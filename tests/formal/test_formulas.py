@@ -6,7 +6,7 @@ import pytest
 from pysim.grammar.readers import grammar_from_text
 from rtl_gen.formal import sweeping
 from rtl_gen.formal.deadline import Deadline, LimitError
-from rtl_gen.formal.graph import TRUE, Graph, bits, constant
+from rtl_gen.formal.graph import TRUE, LogicGraph, bits, constant
 from rtl_gen.formal.reference import Reference
 from rtl_gen.formal.solver import Solver
 from tests.oracle import Oracle
@@ -45,7 +45,7 @@ def truth_tables(graph, variables, literals):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_solver_agrees_with_truth_tables(seed):
-    graph = Graph()
+    graph = LogicGraph()
     _, tables = random_circuit(graph, seed)
     solver = Solver(graph, Deadline(60))
     answers = set()
@@ -60,7 +60,7 @@ def test_the_solver_agrees_with_truth_tables(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_sweeping_merges_exactly_the_equal_gates(seed):
-    graph = Graph()
+    graph = LogicGraph()
     variables, tables = random_circuit(graph, seed)
     merged = sweeping.swept(graph, list(tables), Deadline(60))
     assert truth_tables(graph, variables, merged) == list(tables.values())
@@ -70,7 +70,7 @@ def test_sweeping_merges_exactly_the_equal_gates(seed):
 @pytest.mark.parametrize("limit", [{"_LARGEST_DIAGRAM": 4}, {"_POOL_NODES": 16}])
 def test_sweeping_keeps_every_function_when_diagrams_do_not_fit(monkeypatch, limit):
     monkeypatch.setattr(sweeping, *limit.popitem())
-    graph = Graph()
+    graph = LogicGraph()
     variables, tables = random_circuit(graph, 0)
     merged = sweeping.swept(graph, list(tables), Deadline(60))
     assert truth_tables(graph, variables, merged) == list(tables.values())
@@ -78,7 +78,7 @@ def test_sweeping_keeps_every_function_when_diagrams_do_not_fit(monkeypatch, lim
 
 
 def test_a_hard_formula_ends_at_the_deadline():
-    graph = Graph()
+    graph = LogicGraph()
     pigeons = [graph.variables(40) for _ in range(41)]
     rules = [graph.any(holes) for holes in pigeons]
     for one, other in itertools.combinations(pigeons, 2):
@@ -90,7 +90,7 @@ def test_a_hard_formula_ends_at_the_deadline():
 @pytest.mark.parametrize("seed", range(60))
 def test_the_reference_agrees_with_the_oracle(seed):
     text, rng = random_grammar(seed), random.Random(seed)
-    grammar, oracle, graph = grammar_from_text(text, "cfg"), Oracle(text), Graph()
+    grammar, oracle, graph = grammar_from_text(text, "cfg"), Oracle(text), LogicGraph()
     reference = Reference(grammar, graph, Deadline(60))
     assert reference.accepts_empty == oracle.accepts([])
     for words in filter(None, random_sentences(text, seed)):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from parsegate import mdn
-from pysim.mdn.network import Network, Node, settle, spread
+from pysim.mdn.network import CandidateNetwork, Node, settle, spread
 from rtl_gen.mdn.design import random_network
 
 FIGURE_3 = [1107.796, 1211.992, 1312.976, 1411.123, 1506.797, 1600.351, 1692.129, 1782.469]
@@ -89,12 +89,12 @@ def test_fixed_point_model_equals_an_independent_oracle():
 @pytest.mark.parametrize("kind", [int, float])
 def test_after_four_rounds_the_higher_average_wins(kind):
     crossing = np.array([Node(0, 2, 0, 0, 0, 0), Node(1, 3, 0, 1, 0, 0)])
-    outcome = settle(Network(crossing, np.array([300, 400], kind)), LINKS)
+    outcome = settle(CandidateNetwork(crossing, np.array([300, 400], kind)), LINKS)
     assert outcome.levels[-1].tolist() == [2000, 2000]
     assert (outcome.rounds, outcome.chosen) == (4, [1])
 
 
 def test_a_phrase_whose_nodes_all_fade_still_gets_a_head():
     nodes = np.array([Node(0, 1, 0, 0, 0, 0), Node(0, 2, 0, 0, 0, 0)])
-    outcome = settle(Network(nodes, np.array([-90, -60])), LINKS)
+    outcome = settle(CandidateNetwork(nodes, np.array([-90, -60])), LINKS)
     assert (outcome.levels[-1].tolist(), outcome.chosen) == ([0, 0], [1])

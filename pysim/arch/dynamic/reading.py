@@ -20,7 +20,7 @@ GAP_MARK = "?"
 _NAMES_SHOWN = 8
 
 
-class Parse(NamedTuple):
+class SettledTree(NamedTuple):
     tree: Tree
     """What was expected but not found is a node such as `(?adj det)`, over the tokens there."""
     gaps: list[Span]
@@ -46,7 +46,7 @@ class TreeReader:
         self.grammar = grammar
         self._sources: dict[Production, tuple[Rule, tuple[bool, ...]] | None] = {}
 
-    def read(self, sentence: Sentence, winners: Iterable[Match]) -> Parse:
+    def read(self, sentence: Sentence, winners: Iterable[Match]) -> SettledTree:
         """No winners at all give the tree of the empty sentence."""
         grammar = self.grammar
         chosen = {match.span: match for match in winners}
@@ -75,7 +75,7 @@ class TreeReader:
                     parent.children.append(node := Tree(name, [], start, start + length))
                     parent = node
                 stack += [(part, parent) for part in reversed(parts)]
-        return Parse(self._root(top), gaps, spans, rules)
+        return SettledTree(self._root(top), gaps, spans, rules)
 
     def expectation(self, symbol: int, length: int) -> str:
         """A symbol's name. A hidden one is known by what it can begin with: `turn|switch`."""

@@ -15,7 +15,7 @@ from pysim.fixed import Range
 from pysim.marcus.dependency import transitions
 from pysim.marcus.dependency.transitions import FIELDS, HEAD, MOVE, PLACES, Array
 from pysim.marcus.dependency.vocabulary import TABLES, Feature, Vocabulary, feature_array
-from pysim.marcus.network import VERSIONS, Network
+from pysim.marcus.network import VERSIONS, Perceptron
 from pysim.modelfile import ModelFile
 from pysim.text.files import PathLike
 from pysim.text.treebank import Sentence
@@ -70,7 +70,7 @@ class DependencyModel:
 
     vocabulary: Vocabulary
     features: Sequence[Feature]
-    network: Network
+    network: Perceptron
     embeddings: Mapping[str, Array]
     real: FloatWeights
     credit: str = ""
@@ -204,7 +204,9 @@ class DependencyModel:
         if "fixed.word" in file.arrays:
             for name, table in tables.items():
                 embeddings[name] = file.array(f"fixed.{name}", table.shape, INPUTS).astype(np.int8)
-        network = Network.from_file(file, inputs if embeddings else values, len(vocabulary.labels))
+        network = Perceptron.from_file(
+            file, inputs if embeddings else values, len(vocabulary.labels)
+        )
         if values * network.sizes[1] > _MAX_FOLDED_WEIGHTS:
             raise file.damaged("the first layer is too large")
         sizes = [inputs, *network.sizes[1:]]

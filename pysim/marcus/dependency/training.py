@@ -16,7 +16,7 @@ from pysim.marcus.dependency.model import CEILING, DependencyModel, FloatWeights
 from pysim.marcus.dependency.recipes import Recipe
 from pysim.marcus.dependency.transitions import Array
 from pysim.marcus.dependency.vocabulary import Feature, Vocabulary
-from pysim.marcus.network import MAX_WIDTH, Network
+from pysim.marcus.network import MAX_WIDTH, Perceptron
 from pysim.text.treebank import Sentence
 
 _BYTE = Range(-127, 127)
@@ -97,7 +97,7 @@ def to_integers(
         shifts.append(next(s for s in count() if s == 16 or peak * 2 ** (s + 1) > 1.3 * _BYTE.high))
         layers.append(_bytes(layer, level_scale * 2 ** shifts[-1]))
     layers.append(_bytes(per_input[-1], _BYTE.high / np.abs(per_input[-1]).max()))
-    network = Network(layers, shifts, 8, _ACTIVATIONS.bits, _BIAS_INPUT)
+    network = Perceptron(layers, shifts, 8, _ACTIVATIONS.bits, _BIAS_INPUT)
     return DependencyModel(vocabulary, features, network, embeddings, real)
 
 

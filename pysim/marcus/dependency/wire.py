@@ -10,13 +10,13 @@ import numpy as np
 from pysim.errors import ParsegateError
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.result import Dependencies
-from pysim.marcus.network import Network
-from pysim.marcus.wire import Wire, sentence_request
+from pysim.marcus.network import Perceptron
+from pysim.marcus.wire import MarcusWire, sentence_request
 from pysim.text.treebank import Sentence
 from pysim.wire.protocol import Request, Response, Status, status_of
 
 
-class DependencyWire(Wire):
+class DependencyWire(MarcusWire):
     """A token is a word's number, then its tag's. The results are each word's head and move."""
 
     WORD_BITS = 16
@@ -36,7 +36,7 @@ class DependencyWire(Wire):
         tag, word = divmod(token, 1 << self.WORD_BITS)
         return word < self.model.vocabulary.size("word") and tag < self.model.vocabulary.size("tag")
 
-    def parser(self, network: Network) -> Callable[[Sequence[int]], Response]:
+    def parser(self, network: Perceptron) -> Callable[[Sequence[int]], Response]:
         model = replace(self.model, network=network)
 
         def parse(tokens: Sequence[int]) -> Response:

@@ -6,8 +6,17 @@ import random
 from collections.abc import Iterator, Sequence
 
 from pysim.errors import ParsegateError
-from pysim.marcus.paper.lexicon import Code, Lexicon, Reading
-from pysim.marcus.paper.machine import NOTHING, Halt, Item, Limits, Machine, State, by_rules, run
+from pysim.marcus.paper.lexicon import Code, Lexicon, WordReading
+from pysim.marcus.paper.machine import (
+    NOTHING,
+    Configuration,
+    Halt,
+    Item,
+    Limits,
+    Machine,
+    by_rules,
+    run,
+)
 from pysim.marcus.paper.rules import Grammar
 from pysim.wire.protocol import Status
 
@@ -16,11 +25,11 @@ _GUESSES = 400
 _ATTEMPTS = 200
 _BLANK = Code(0)
 
-_Words = tuple[Reading | None, ...]
+_Words = tuple[WordReading | None, ...]
 """The words chosen so far. None ends the sentence."""
 
 
-def sentences(grammar: Grammar, lexicon: Lexicon, seed: int) -> Iterator[list[Reading]]:
+def sentences(grammar: Grammar, lexicon: Lexicon, seed: int) -> Iterator[list[WordReading]]:
     """Without end, grammatical sentences, as one reading for each word."""
     search = _Search(grammar, lexicon, random.Random(seed))
     while True:
@@ -38,11 +47,11 @@ def sentences(grammar: Grammar, lexicon: Lexicon, seed: int) -> Iterator[list[Re
 class _Search:
     def __init__(self, grammar: Grammar, lexicon: Lexicon, chance: random.Random) -> None:
         self.grammar, self.chance = grammar, chance
-        self.odds: dict[Reading | None, float] = {None: 2.0}
+        self.odds: dict[WordReading | None, float] = {None: 2.0}
         self.odds.update((reading, count**0.5) for reading, count in lexicon.counts.items())
         self.guesses = 0
 
-    def sentence(self) -> list[Reading] | None:
+    def sentence(self) -> list[WordReading] | None:
         self.guesses = _GUESSES
         return self._extend(self._machine(()).start(), ())
 
@@ -54,7 +63,7 @@ class _Search:
 
         return Machine(self.grammar, word, Limits.for_length(_MAX_WORDS))
 
-    def _extend(self, state: State, words: _Words) -> list[Reading] | None:
+    def _extend(self, state: Configuration, words: _Words) -> list[WordReading] | None:
         """Fire rules until one depends on a word that is not chosen yet, then try each choice."""
         machine = self._machine(words)
         halted = None
@@ -81,11 +90,11 @@ class _Search:
                 return longer
         return None
 
-    def _accepted(self, words: Sequence[Reading]) -> bool:
+    def _accepted(self, words: Sequence[WordReading]) -> bool:
         codes = [Code(reading.features) for reading in words]
         return run(self.grammar, codes, by_rules(self.grammar)).status == Status.ACCEPT
 
-    def _settled_rule(self, state: State, chosen: int) -> int | None:
+    def _settled_rule(self, state: Configuration, chosen: int) -> int | None:
         """The rule that fires, or None if that depends on a word from position `chosen` on."""
         for number in self.grammar.active(state.top.packets):
             for template in self.grammar.rules[number].templates:
@@ -99,7 +108,9 @@ class _Search:
         raise LookupError("no rule applies")
 
 
-def _with_word(buffer: Sequence[Item], position: int, reading: Reading | None) -> tuple[Item, ...]:
+def _with_word(
+    buffer: Sequence[Item], position: int, reading: WordReading | None
+) -> tuple[Item, ...]:
     node = 2 * position + 1
     if reading is None:
         return tuple(NOTHING if item.node % 2 and item.node >= node else item for item in buffer)

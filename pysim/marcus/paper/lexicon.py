@@ -21,7 +21,7 @@ MAX_WORDS = 10_000
 _WORD = r"\w+(?:['’-]\w+)*"
 
 
-class Reading(NamedTuple):
+class WordReading(NamedTuple):
     """One sense of a word. Its first feature is its category."""
 
     names: tuple[str, ...]
@@ -35,7 +35,7 @@ class Code(NamedTuple):
     unsure: int = 0
 
     @classmethod
-    def of(cls, readings: Sequence[Reading]) -> Code:
+    def of(cls, readings: Sequence[WordReading]) -> Code:
         features = [reading.features for reading in readings]
         shared = reduce(and_, features)
         return cls(shared, reduce(or_, features) & ~shared)
@@ -44,29 +44,29 @@ class Code(NamedTuple):
 class Token(NamedTuple):
     text: str
     code: Code
-    readings: Sequence[Reading]
+    readings: Sequence[WordReading]
     """Those still open, the likeliest first."""
     known: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    common: Mapping[str, Sequence[Reading]]
-    rare: Mapping[str, Sequence[Reading]]
+    common: Mapping[str, Sequence[WordReading]]
+    rare: Mapping[str, Sequence[WordReading]]
     default_code: Code
     text: str
 
-    def readings(self, word: str) -> list[Reading]:
+    def readings(self, word: str) -> list[WordReading]:
         return [*self.common.get(_key(word), ()), *self.rare.get(_key(word), ())]
 
     @cached_property
-    def counts(self) -> dict[Reading, int]:
+    def counts(self) -> dict[WordReading, int]:
         """How many words have each reading, the commonest first."""
         entries = [*self.common.values(), *self.rare.values()]
         return dict(Counter(reading for entry in entries for reading in entry).most_common())
 
     @cached_property
-    def open_readings(self) -> list[Reading]:
+    def open_readings(self) -> list[WordReading]:
         """Those that an unknown word may have."""
         return [reading for reading in self.counts if reading.features & self.default_code.unsure]
 
@@ -106,7 +106,7 @@ class Lexicon:
         return tokens
 
     @staticmethod
-    def _hinted(word: str, hint: str, readings: Sequence[Reading]) -> Reading:
+    def _hinted(word: str, hint: str, readings: Sequence[WordReading]) -> WordReading:
         fitting = [reading for reading in readings if reading.names[0].startswith(hint)]
         fitting += [reading for reading in readings if hint in reading.names]
         if not fitting:
@@ -120,8 +120,8 @@ def _key(word: str) -> str:
 
 
 def lexicon_from_text(text: str, grammar: Grammar, source: str = "<lexicon>") -> Lexicon:
-    common: dict[str, list[Reading]] = {}
-    rare: dict[str, list[Reading]] = {}
+    common: dict[str, list[WordReading]] = {}
+    rare: dict[str, list[WordReading]] = {}
     unsure = 0
     for statement in statements(text, source, r"[^\s:]+|:"):
         texts = [token for token, _ in statement.tokens]
@@ -138,7 +138,7 @@ def lexicon_from_text(text: str, grammar: Grammar, source: str = "<lexicon>") ->
         names: list[str] = []
         while statement.next or not names:
             names.append(statement.feature(grammar.features[1:]))
-        reading = Reading(tuple(names), grammar.feature_set(names))
+        reading = WordReading(tuple(names), grammar.feature_set(names))
         unsure |= 0 if colon else reading.features
         for word in words:
             if reading not in entries.setdefault(word, []):

@@ -27,14 +27,14 @@ NOTHING = Item(0, Code(END))
 ROOT = 2
 
 
-class Frame(NamedTuple):
+class StackFrame(NamedTuple):
     item: Item
     packets: int
-    below: Frame | None
+    below: StackFrame | None
     depth: int
 
-    def downward(self) -> Iterator[Frame]:
-        frame: Frame | None = self
+    def downward(self) -> Iterator[StackFrame]:
+        frame: StackFrame | None = self
         while frame:
             yield frame
             frame = frame.below
@@ -57,8 +57,8 @@ class View(NamedTuple):
     codes: tuple[Code, ...]
 
 
-class State(NamedTuple):
-    top: Frame
+class Configuration(NamedTuple):
+    top: StackFrame
     buffer: tuple[Item, ...]
     read: int
     """How many places have entered the buffer, counting those past the last word."""
@@ -88,7 +88,7 @@ class Halt(Exception):  # noqa: N818 - success, too, ends a parse this way
 class Run(NamedTuple):
     status: Status
     reason: str
-    states: list[State]
+    states: list[Configuration]
     """The state in which each rule was chosen, or was sought in vain."""
     records: list[Record]
 
@@ -106,17 +106,17 @@ class Machine:
         self.grammar, self.word, self.limits = grammar, word, limits
         self.records: list[Record] = []
 
-    def start(self) -> State:
-        root = Frame(Item(ROOT, Code(0)), self.grammar.start_packets, None, 1)
-        return self._filled(State(root, (), 0, ROOT))
+    def start(self) -> Configuration:
+        root = StackFrame(Item(ROOT, Code(0)), self.grammar.start_packets, None, 1)
+        return self._filled(Configuration(root, (), 0, ROOT))
 
-    def fire(self, state: State, rule: int) -> State:
+    def fire(self, state: Configuration, rule: int) -> Configuration:
         self._record(Record(FIRE, rule))
         for action in self.grammar.rules[rule].actions:
             state = self._filled(self._act(state, action))
         return state
 
-    def _act(self, state: State, action: Action) -> State:
+    def _act(self, state: Configuration, action: Action) -> Configuration:
         top, buffer, read, last_node = state
         first = buffer[0]
         self._check(state, action.op)
@@ -126,7 +126,7 @@ class Machine:
                 item = Item(last_node, Code(action.bits))
                 self._record(Record(action.op, action.name, last_node))
                 if action.op == Op.CREATE:
-                    top = Frame(item, 0, top, top.depth + 1)
+                    top = StackFrame(item, 0, top, top.depth + 1)
                 else:
                     buffer = (item, *buffer)
             case Op.ATTACH if first.node:
@@ -137,19 +137,19 @@ class Machine:
             case Op.DROP if top.below:
                 top, buffer = top.below, (top.item, *buffer)
             case Op.HOLD:
-                top, buffer = Frame(first, 0, top, top.depth + 1), buffer[1:]
+                top, buffer = StackFrame(first, 0, top, top.depth + 1), buffer[1:]
             case Op.SWITCH:
                 buffer = (buffer[1], first, *buffer[2:])
             case Op.MARK:
                 code = Code(first.code.sure | action.bits, first.code.unsure & ~action.bits)
                 buffer = (Item(first.node, code), *buffer[1:])
             case Op.ACTIVATE:
-                top = Frame(top.item, action.bits, top.below, top.depth)
+                top = StackFrame(top.item, action.bits, top.below, top.depth)
             case Op.STOP:
                 raise Halt(Status.ACCEPT)
-        return State(top, buffer, read, last_node)
+        return Configuration(top, buffer, read, last_node)
 
-    def _check(self, state: State, op: Op) -> None:
+    def _check(self, state: Configuration, op: Op) -> None:
         top, buffer = state.top, state.buffer
         if op in (Op.HOLD, Op.MARK, Op.SWITCH) and not buffer[op == Op.SWITCH].node:
             raise Halt(Status.REJECT, f"'{op.name.lower()}' finds nothing in the buffer")
@@ -169,11 +169,11 @@ class Machine:
             raise Halt(Status.OVERFLOW, f"no end after {self.limits.records:,} rules and actions")
         self.records.append(record)
 
-    def _filled(self, state: State) -> State:
+    def _filled(self, state: Configuration) -> Configuration:
         while len(state.buffer) < WINDOW:
             code = self.word(state.read)
             item = NOTHING if code is None else Item(2 * state.read + 1, code)
-            state = State(state.top, (*state.buffer, item), state.read + 1, state.last_node)
+            state = Configuration(state.top, (*state.buffer, item), state.read + 1, state.last_node)
         return state
 
 

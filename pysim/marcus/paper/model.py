@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
 from pysim.fixed import Range, winner
-from pysim.marcus.network import VERSIONS, Network
+from pysim.marcus.network import VERSIONS, Perceptron
 from pysim.marcus.paper.lexicon import Lexicon, lexicon_from_text
 from pysim.marcus.paper.machine import View, by_rules
 from pysim.marcus.paper.rules import Grammar, grammar_from_text
@@ -64,7 +64,7 @@ def strength(verdicts: Sequence[Verdict]) -> float:
 class PaperModel:
     grammar: Grammar
     lexicon: Lexicon
-    network: Network
+    network: Perceptron
     float_layers: Sequence[NDArray[np.float32]]
 
     KIND: ClassVar[str] = "marcus-rules"
@@ -114,7 +114,7 @@ class PaperModel:
         lexicon = lexicon_from_text(
             file.setting("lexicon", str), grammar, f"{file.source} (lexicon)"
         )
-        network = Network.from_file(file, len(grammar.input_names), len(grammar.rules))
+        network = Perceptron.from_file(file, len(grammar.input_names), len(grammar.rules))
         if len(network.layers) != 2:
             raise file.damaged("it must have one hidden layer")
         floats = [

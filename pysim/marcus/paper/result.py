@@ -13,7 +13,7 @@ import numpy as np
 
 from pysim.forest.tree import Tree
 from pysim.marcus.page import FRAMES_SHOWN, RIVALS_SHOWN, picture
-from pysim.marcus.paper.lexicon import MAX_WORDS, Reading, Token
+from pysim.marcus.paper.lexicon import MAX_WORDS, Token, WordReading
 from pysim.marcus.paper.machine import FIRE, ROOT, Item, Record, Run, run
 from pysim.marcus.paper.model import PaperModel, Verdict, strength
 from pysim.marcus.paper.rules import WINDOW, Op, members
@@ -99,13 +99,13 @@ class Parse:
                 found.append(UnknownWord(token.text, position, category, entry))
         return found
 
-    def reading(self, position: int) -> Reading | None:
+    def reading(self, position: int) -> WordReading | None:
         """The reading that meets the most patterns of the rules that fired in sight of a word."""
         readings = self.tokens[position].readings
         if len(readings) < 2:
             return readings[0] if readings else None
 
-        def fit(reading: Reading) -> int:
+        def fit(reading: WordReading) -> int:
             total = 0
             for step, place in self._sightings[position]:
                 rule = self.model.grammar.rules[self._fired[step]]

@@ -59,7 +59,7 @@ class Test(NamedTuple):
 Template = tuple[Test, ...]
 
 
-class Rule(NamedTuple):
+class PacketRule(NamedTuple):
     name: str
     packets: int
     priority: int
@@ -79,7 +79,7 @@ class Grammar:
     names: Sequence[str]
     """Labels, roles and inserted words. Name 0 is empty, and name 1 labels the root."""
     start_packets: int
-    rules: Sequence[Rule]
+    rules: Sequence[PacketRule]
     text: str
 
     def active(self, packets: int) -> list[int]:
@@ -121,19 +121,19 @@ def members(bits: int) -> list[int]:
 
 
 def grammar_from_text(text: str, source: str = "<rules>") -> Grammar:
-    reader = _Reader()
+    reader = _RuleReader()
     for statement in statements(text, source, _TOKEN, starts=r"(features|start|rule)\s"):
         reader.read(statement)
     return reader.finish(text, Location(source))
 
 
-class _Reader:
+class _RuleReader:
     def __init__(self) -> None:
         self.features = ["end"]
         self.packets: list[str] = []
         self.names = ["", ""]
         self.start_packets = 0
-        self.rules: list[Rule] = []
+        self.rules: list[PacketRule] = []
         self.activated: dict[str, Location] = {}
         self.filled: dict[str, Location] = {}
 
@@ -169,7 +169,7 @@ class _Reader:
             self.features, self.packets, self.names, self.start_packets, self.rules, text
         )
 
-    def _rule(self, statement: Statement) -> Rule:
+    def _rule(self, statement: Statement) -> PacketRule:
         if any(rule.name == statement.next for rule in self.rules):
             raise statement.error(f"there is a rule {statement.next!r} already")
         if len(self.rules) == MAX_RULES:
@@ -194,7 +194,7 @@ class _Reader:
             actions.append(self._action(statement))
         if max(len(templates), len(actions)) > MAX_PER_RULE:
             raise statement.error(f"more than the limit of {MAX_PER_RULE} patterns or actions")
-        return Rule(name, packets, priority, tuple(templates), tuple(actions))
+        return PacketRule(name, packets, priority, tuple(templates), tuple(actions))
 
     def _template(self, statement: Statement) -> Template:
         tests: list[Test] = []

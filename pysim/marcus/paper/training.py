@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
 from pysim.fixed import Range, quantise
-from pysim.marcus.network import MAX_WIDTH, Network
+from pysim.marcus.network import MAX_WIDTH, Perceptron
 from pysim.marcus.paper.lexicon import Lexicon
 from pysim.marcus.paper.model import ON, OUTPUT_SCALE, PaperModel, logistic
 from pysim.marcus.paper.patterns import METHODS, Patterns, patterns
@@ -64,7 +64,7 @@ def train(
     grids = _grids(tuned)
     tuned = _back_propagate(tuned, data, random, rate=0.3, grids=grids)
     fixed = [quantise(*pair, _WEIGHTS).astype(np.int8) for pair in zip(tuned, grids, strict=True)]
-    network = Network(fixed, [_SHIFT], _WEIGHTS.bits, _LEVELS.bits, _BIAS_INPUT)
+    network = Perceptron(fixed, [_SHIFT], _WEIGHTS.bits, _LEVELS.bits, _BIAS_INPUT)
     return PaperModel(grammar, lexicon, network, layers)
 
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pysim.errors import ParsegateError
-from pysim.marcus.network import Network
+from pysim.marcus.network import Perceptron
 from pysim.marcus.paper.lexicon import Code, Token
 from pysim.marcus.paper.machine import FIRE, Limits, Record, Run, run
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse
-from pysim.marcus.wire import MAX_LEN, Wire, sentence_request
+from pysim.marcus.wire import MAX_LEN, MarcusWire, sentence_request
 from pysim.wire.protocol import Request, Response, Status, status_of
 
 _RECORDS_PER_WORD = 8
 
 
-class PaperWire(Wire):
+class PaperWire(MarcusWire):
     """A token is a word's sure features, then its unsure ones. A result is a `Record`."""
 
     def __init__(
@@ -44,7 +44,7 @@ class PaperWire(Wire):
     def token(self, code: Code) -> int:
         return code.sure | code.unsure << self.feature_bits
 
-    def parser(self, network: Network) -> Callable[[Sequence[int]], Response]:
+    def parser(self, network: Perceptron) -> Callable[[Sequence[int]], Response]:
         judge = replace(self.model, network=network).judge()
 
         def parse(tokens: Sequence[int]) -> Response:
