@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.grammar.readers.source import suggest
+from pysim.grammar.source import suggest
 
 
 @lru_cache(maxsize=64)

@@ -7,8 +7,9 @@ import random
 import pytest
 
 from parsegate.parser import loads
+from pysim.grammar.expressions import repeats, utf8
 from pysim.grammar.lengths import LengthGraph
-from pysim.grammar.readers import grammar_from_text, repeats, utf8
+from pysim.grammar.readers import grammar_from_text
 
 
 def random_expression(rng, depth):

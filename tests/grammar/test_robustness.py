@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from pysim.errors import ParsegateError
+from pysim.grammar import source
 from pysim.grammar.checks import warnings
-from pysim.grammar.readers import grammar_from_text, read_grammar, source
+from pysim.grammar.readers import grammar_from_text, read_grammar
 from pysim.grammar.sampling import Sampler
 
 HERE = Path(__file__).parent

@@ -1,6 +1,6 @@
 """Grammar files in, the one grammar form out.
 
-Each format has a module here with `read(source) -> Grammar`, imported only when it is needed.
+Each format has a reader here, imported only when needed: `AbnfReader(source).read()` gives a tree.
 """
 
 from __future__ import annotations
@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.collector import collector_paused
+from pysim.grammar.expressions.rules import make_rules
 from pysim.grammar.model import Grammar
-from pysim.grammar.readers.source import Source, read_source
+from pysim.grammar.source import GrammarSource, read_source
 from pysim.text.files import PathLike
 
 FORMATS = ("cfg", "pcfg", "abnf", "gbnf", "jsgf")
@@ -52,6 +53,6 @@ def grammar_from_text(
         raise ParsegateError(f"unknown grammar format {format!r}; use {', '.join(FORMATS)}")
     if raw_bytes and format != "abnf":
         raise ParsegateError("--bytes applies only to ABNF grammars", Location(name))
-    reader = importlib.import_module(f"{__name__}.{format}")
-    grammar: Grammar = reader.read(Source(text, name, start, raw_bytes))
-    return grammar
+    module = importlib.import_module(f"{__name__}.{'cfg' if format == 'pcfg' else format}")
+    reader = getattr(module, f"{format.title()}Reader")(GrammarSource(text, name, start))
+    return make_rules(reader.read(), raw_bytes=raw_bytes)

@@ -7,11 +7,10 @@ import string
 from typing import ClassVar
 
 from pysim.errors import ParsegateError
-from pysim.grammar.model import Grammar
-from pysim.grammar.readers import repeats, utf8
-from pysim.grammar.readers.builder import Run
+from pysim.grammar.expressions import tree, utf8
 from pysim.grammar.readers.layout import LayoutReader
-from pysim.grammar.readers.source import Source, suggest
+from pysim.grammar.readers.stack import Bounds
+from pysim.grammar.source import GrammarSource
 
 _NAME = r"[A-Za-z0-9_-]++"
 _CHARACTER = re.compile(
@@ -19,27 +18,22 @@ _CHARACTER = re.compile(
 )
 _ESCAPES = {"t": "\t", "r": "\r", "n": "\n"} | {mark: mark for mark in string.punctuation}
 _HEX_DIGITS = {"x": 2, "u": 4, "U": 8}
-_OPERATORS: dict[str, repeats.Bounds] = {"*": (0, None), "+": (1, None), "?": (0, 1)}
+_OPERATORS: dict[str, Bounds] = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _BRACES = re.compile(r"\{\s*+([0-9]*+)\s*+(?:(,)\s*+([0-9]*+)\s*+)?\}")
 
 
-def read(source: Source) -> Grammar:
-    return _Reader(source).read()
-
-
-class _Reader(LayoutReader):
+class GbnfReader(LayoutReader):
     # Strings and classes may hold line ends, as in llama.cpp, but never the head of a rule: that
     # keeps the error for a missing quote at the right line.
     TOKEN = re.compile(
-        rf"""(?: (?P<head> ^[^\S\n]*+ (?P<defined>{_NAME}) [^\S\n]*+ ::= )
+        rf"""(?: (?P<head> ^[^\S\n]*+ (?P<defined>{_NAME}) [^\S\n]*+ (?P<sign>::=) )
                | (?P<skip> [^\S\n]+ | \#.* | \n )
                | (?P<name> {_NAME} )
                | (?P<string> " (?:[^"\\\n]++ | \\. | \n(?![^\S\n]*+{_NAME}[^\S\n]*+::=))*+ " )
                | (?P<bar> \| )
                | (?P<class> \[ (?:[^\]\\\n]++ | \\. | \n(?![^\S\n]*+{_NAME}[^\S\n]*+::=))*+ \] )
                | (?P<repeat> [*+?] | \{{[^{{}}]*+\}} )
-               | (?P<open> \( )
-               | (?P<close> \) )
+               | (?P<bracket> [()] )
                | (?P<any> \. )
                | (?P<token> !?<[^>\n]*+> )
                | (?P<stray> . )
@@ -56,82 +50,52 @@ class _Reader(LayoutReader):
     }
     ALLOW_EMPTY = True
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: GrammarSource) -> None:
         super().__init__(source)
-        self.names: dict[str, int] = {}
-        self.items: dict[str, Run] = {}  # strings and classes, by their text
+        self.classes = {".": [[(0, utf8.MAX_CODE_POINT)]]}
 
-    def read(self) -> Grammar:
+    def read(self) -> tree.SyntaxTree:
         self.read_rules()
-        builder = self.builder
-        defined = {name: s for name, s in self.names.items() if s in builder.choices}
-        start = defined.get("root" if self.source.start is None else self.source.start)
-        if start is None and self.source.start is None:
+        name = self.source.start
+        if name is None and all(rule.name != "root" for rule in self.definitions):
             raise self.source.error("there is no rule 'root'; --start picks another", 0)
-        if start is None:
-            raise self.source.no_such_start(defined)
-        if missing := builder.first_undefined(start):
-            raise ParsegateError(
-                f"{missing.name!r} is undefined{suggest(missing.name, defined)}", missing.location
-            )
-        return builder.finish(start, defined.values())
+        start = tree.RuleReference(0, "root" if name is None else name)
+        return tree.SyntaxTree(self.namespace, self.definitions, start, undefined="{!r}")
 
-    def rule(self, name: str) -> int:
-        if name not in self.names:
-            self.names[name] = self.builder.nonterminal(name)
-        return self.names[name]
-
-    def begin_rule(self, head: re.Match[str]) -> None:
-        builder, name = self.builder, head["defined"]
-        symbol = self.rule(name)
-        if symbol in builder.choices:
-            line = builder.symbols[symbol].location.line
-            message = f"this replaces {name!r} of line {line}, as in llama.cpp"
-            builder.note(symbol, message, builder.location)
-        builder.place(symbol, name)
-
-    def end_rule(self, head: re.Match[str]) -> None:
-        self.builder.choices[self.rule(head["defined"])] = self.expression.finish()
-
-    def read_token(self, kind: str, token: re.Match[str]) -> None:
-        text = token[kind]
+    def read_token(self, kind: str, text: str) -> None:
+        stack = self.stack
         if kind == "name":
-            self.expression.add((self.rule(text),))
-        elif kind in ("string", "class"):
-            if text not in self.items:
-                self.items[text] = self.string(text) if kind == "string" else self.char_class(text)
-            self.expression.add(self.items[text])
-        elif kind == "bar":
-            self.expression.end_choice()
+            stack.add(tree.RuleReference(stack.offset, text))
+        elif kind == "string":
+            stack.add(tree.Literal(stack.offset, self.string(text)))
+        elif kind in ("class", "any"):
+            if text not in self.classes:
+                self.classes[text] = [self.char_class(text)]
+            stack.add(tree.CharacterSets(stack.offset, text, self.classes[text]))
+        elif kind in ("bar", "bracket"):
+            stack.punctuate(text)
         elif kind == "repeat":
-            self.expression.repeat_last(_OPERATORS.get(text) or self.braces(text))
-        elif kind == "open":
-            self.expression.open(text)
-        elif kind == "close":
-            self.expression.close(text)
-        elif kind == "any":
-            self.expression.add(self.builder.characters([(0, utf8.MAX_CODE_POINT)]))
-        else:
+            stack.repeat_last(_OPERATORS.get(text) or self.braces(text))
+        elif kind == "token":
             message = f"{text} names a language model's token; spell out its text in quotes"
-            self.expression.add((self.builder.fault(message),))
+            stack.add(tree.Unsupported(stack.offset, message))
 
-    def braces(self, text: str) -> repeats.Bounds:
+    def braces(self, text: str) -> Bounds:
         match = _BRACES.fullmatch(text)
         if not match or not (match[1] or match[3]):
-            raise self.builder.error("expected a repetition such as {3}, {2,} or {2,5}")
-        return repeats.bounds(self.builder, match[1], match[3] if match[2] else match[1])
+            raise self.stack.error("expected a repetition such as {3}, {2,} or {2,5}")
+        return self.stack.bounds(match[1], match[3] if match[2] else match[1])
 
-    def string(self, text: str) -> Run:
+    def string(self, text: str) -> str:
         if "\\" not in text:
-            return tuple([self.builder.byte_class(1 << byte) for byte in text[1:-1].encode()])
-        codes = map(self.code_point, _CHARACTER.finditer(text, 1, len(text) - 1))
-        return tuple(symbol for code in codes for symbol in self.builder.characters([(code, code)]))
+            return text[1:-1]
+        return "".join(chr(self.code_point(c)) for c in _CHARACTER.finditer(text, 1, len(text) - 1))
 
-    def char_class(self, text: str) -> Run:
+    def char_class(self, text: str) -> list[utf8.Range]:
         negated = text.startswith("[^")
         characters = list(_CHARACTER.finditer(text, 1 + negated, len(text) - 1))[::-1]
         if not characters:
-            raise self.builder.error("the class is empty; write \\] for a bracket in a class")
+            raise self.stack.error("the class is empty; write \\] for a bracket in a class")
         ranges = []
         while characters:
             first = last = characters.pop()
@@ -140,7 +104,7 @@ class _Reader(LayoutReader):
             ranges.append((self.code_point(first), self.code_point(last)))
             if ranges[-1][0] > ranges[-1][1]:
                 raise self.error_at(first, f"the range {first[0]}-{last[0]} runs backwards")
-        return self.builder.characters(utf8.complement(ranges) if negated else ranges)
+        return utf8.complement(ranges) if negated else ranges
 
     def code_point(self, character: re.Match[str]) -> int:
         text = character[0]
@@ -157,4 +121,4 @@ class _Reader(LayoutReader):
         return ord(_ESCAPES[text[1]])
 
     def error_at(self, character: re.Match[str], message: str) -> ParsegateError:
-        return self.source.error(message, self.builder.offset + character.start())
+        return self.source.error(message, self.stack.offset + character.start())

@@ -5,120 +5,97 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from pysim.errors import ParsegateError
-from pysim.grammar.model import Grammar
-from pysim.grammar.readers.builder import Builder, Run
-from pysim.grammar.readers.expression import Expression
-from pysim.grammar.readers.jsgf_file import JsgfFile, Token
-from pysim.grammar.readers.source import MAX_FILE_BYTES, Source, read_source, suggest
+from pysim.grammar.expressions import tree
+from pysim.grammar.readers.jsgf_file import JsgfFile
+from pysim.grammar.readers.stack import ExpressionStack
 from pysim.grammar.sentences import split_words
+from pysim.grammar.source import MAX_FILE_BYTES, GrammarSource, read_source, suggest
 
 _WEIGHT = re.compile(r"/\s*+\+?((?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)[fFdD]?\s*+/")
 
 
-def read(source: Source) -> Grammar:
-    return _Reader(source).read()
-
-
-class _Reader:
-    def __init__(self, source: Source) -> None:
+class JsgfReader:
+    def __init__(self, source: GrammarSource) -> None:
         self.source = source
-        self.builder = Builder(source)
+        self.stack = ExpressionStack(source)
         self.main = JsgfFile(source)
         self.files = {self.main.name: self.main}
         self.paths = {Path(source.name).resolve(): self.main}
         self.size = len(source.text)
         self.imported: dict[JsgfFile, dict[str, dict[JsgfFile, None]]] = {}
-        self.symbols: dict[tuple[JsgfFile, str], int] = {}
-        self.waiting: list[tuple[JsgfFile, str]] = []  # grows while it is read
+        self.namespaces = {self.main: tree.Namespace(source)}
+        self.waiting = [(self.main, name) for name in self.main.definitions]  # grows while read
+        self.wanted: set[tuple[JsgfFile, str]] = set()
 
-    def read(self) -> Grammar:
-        main, builder = self.main, self.builder
-        if not main.definitions:
+    def read(self) -> tree.SyntaxTree:
+        if not self.waiting:
             raise self.source.error("the grammar has no rules", 0)
-        own_rules = [self.rule(main, name) for name in main.definitions]
-        for file, name in self.waiting:
-            self.read_rule(file, name)
-        builder.source, builder.offset = self.source, 0
-        start = self.start()
-        if missing := builder.first_undefined(start):
-            hint = suggest(missing.name, main.definitions)
-            raise ParsegateError(f"<{missing.name}> is undefined{hint}", missing.location)
-        return builder.finish(start, own_rules, words=True)
+        rules = [self.read_rule(file, name) for file, name in self.waiting]
+        main, names, start = self.namespaces[self.main], list(self.main.definitions), self.start()
+        return tree.SyntaxTree(main, rules, start, words=True, declared=names, undefined="<{}>")
 
-    def start(self) -> int:
+    def start(self) -> tree.RuleReference | tree.Definition:
         """The chosen rule, or else any public rule: a recogniser listens for all of them."""
-        main = self.main
-        if self.source.start is not None:
-            name = self.source.start.strip("<>").removeprefix(f"{main.name}.")
-            if name not in main.definitions:
-                raise self.source.no_such_start(main.definitions)
-            return self.rule(main, name)
-        public = [name for name, rule in main.definitions.items() if rule.is_public]
-        entries = [self.rule(main, name) for name in public or [next(iter(main.definitions))]]
-        if len(entries) == 1:
-            return entries[0]
-        start = self.builder.nonterminal(f"{main.name}.*", hidden=True)
-        self.builder.define(start, {(s,): self.builder.symbols[s].location for s in entries})
-        return start
+        main, chosen = self.main, self.source.start
+        if chosen is not None:
+            return tree.RuleReference(0, chosen.strip("<>").removeprefix(f"{main.name}."))
+        public = [(rule.offset, name) for name, rule in main.definitions.items() if rule.is_public]
+        if len(public) < 2:
+            return tree.RuleReference(*public[0] if public else (0, next(iter(main.definitions))))
+        options = [tree.Concatenation(at, [tree.RuleReference(at, name)]) for at, name in public]
+        name, namespace = f"{main.name}.*", self.namespaces[main]
+        return tree.Definition(0, name, options, namespace, built_in=True, hidden=True)
 
-    def rule(self, file: JsgfFile, name: str) -> int:
-        if (file, name) not in self.symbols:
-            self.symbols[file, name] = self.builder.nonterminal(name)
-            if name in file.definitions:
-                self.waiting.append((file, name))
-        return self.symbols[file, name]
+    def rule(self, file: JsgfFile, name: str) -> tree.RuleReference:
+        """An imported rule is read only once it is used."""
+        if file is not self.main and name in file.definitions and (file, name) not in self.wanted:
+            self.wanted.add((file, name))
+            self.waiting.append((file, name))
+        return tree.RuleReference(self.stack.offset, name, self.namespaces[file])
 
-    def read_rule(self, file: JsgfFile, name: str) -> None:
-        builder, definition = self.builder, file.definitions[name]
-        builder.source = file.source
+    def read_rule(self, file: JsgfFile, name: str) -> tree.Definition:
+        stack, rule = self.stack, file.definitions[name]
+        stack.source = file.source
         if file not in self.imported:
             self.imported[file] = self.read_imports(file)
-        builder.offset = definition.offset
-        builder.place(self.rule(file, name), name if file is self.main else f"{file.name}.{name}")
-        expression = Expression(builder, allow_empty=False)
-        for token in file.tokens(definition.body):
-            builder.offset = token.offset
-            if token.kind == "end":
+        for kind, text, stack.offset in file.tokens(rule.body):
+            if kind == "end":
                 break
-            self.read_token(file, token, expression)
-        builder.define(self.rule(file, name), expression.finish())
+            self.read_token(file, kind, text)
+        return tree.Definition(rule.offset, name, stack.finish(), self.namespaces[file])
 
-    def read_token(self, file: JsgfFile, token: Token, expression: Expression) -> None:
-        kind, text, _ = token
+    def read_token(self, file: JsgfFile, kind: str, text: str) -> None:
+        stack = self.stack
         if kind in ("word", "quoted"):
             spoken = text if kind == "word" else re.sub(r'\\(["\\])', r"\1", text[1:-1])
-            expression.add(tuple(map(self.builder.word, split_words(spoken))))
+            words = [tree.Literal(stack.offset, word) for word in split_words(spoken)]
+            stack.add(words[0] if len(words) == 1 else tree.Concatenation(stack.offset, [*words]))
         elif kind == "rule":
-            expression.add(self.reference(file, text[1:-1]))
-        elif kind == "bar":
-            expression.end_choice()
-        elif kind == "open":
-            expression.open(text)
-        elif kind == "close":
-            expression.close(text)
+            stack.add(self.reference(file, text[1:-1]))
+        elif kind in ("bar", "bracket"):
+            stack.punctuate(text)
         elif kind == "repeat":
-            expression.repeat_last((int(text == "+"), None))
+            stack.repeat_last((int(text == "+"), None))
         elif kind == "weight":
-            self.read_weight(text, expression)
-        elif not expression.has_item:  # a tag, which has no effect on what is accepted
-            raise self.builder.error("a tag must follow what it belongs to")
+            self.read_weight(text)
+        elif not stack.items:  # a tag, which has no effect on what is accepted
+            raise stack.error("a tag must follow what it belongs to")
 
-    def read_weight(self, text: str, expression: Expression) -> None:
+    def read_weight(self, text: str) -> None:
         weight = _WEIGHT.fullmatch(text)
         if not weight:
-            raise self.builder.error(f"the weight {text} is not a number of zero or more")
-        if expression.has_item:
-            raise self.builder.error("a weight must stand at the start of a choice")
+            raise self.stack.error(f"the weight {text} is not a number of zero or more")
+        if self.stack.items:
+            raise self.stack.error("a weight must stand at the start of a choice")
         if float(weight[1]) == 0:
-            expression.add(self.builder.either([]))  # it can never be spoken, like <VOID>
+            self.stack.add(tree.Choice(self.stack.offset, []))  # never spoken, like <VOID>
 
-    def reference(self, file: JsgfFile, name: str) -> Run:
+    def reference(self, file: JsgfFile, name: str) -> tree.Expression:
         if name in ("NULL", "VOID"):
-            return () if name == "NULL" else self.builder.either([])
+            return (tree.Concatenation if name == "NULL" else tree.Choice)(self.stack.offset, [])
         grammar, _, name = name.rpartition(".")
         if grammar in (file.name, _simple(file.name)) or (not grammar and name in file.definitions):
-            return (self.rule(file, name),)
+            return self.rule(file, name)
         owners = [
             owner
             for owner in self.imported[file].get(name, ())
@@ -126,20 +103,20 @@ class _Reader:
         ]
         if len(owners) > 1:
             names = " or ".join(f"<{owner.name}.{name}>" for owner in owners)
-            raise self.builder.error(f"<{name}> is ambiguous; write {names}")
+            raise self.stack.error(f"<{name}> is ambiguous; write {names}")
         if not owners and grammar:  # a full name needs no import
             owners = [self.load(file, grammar)]
             self.check_public(owners[0], name)
-        return (self.rule(owners[0] if owners else file, name),)
+        return self.rule(owners[0] if owners else file, name)
 
     def read_imports(self, file: JsgfFile) -> dict[str, dict[JsgfFile, None]]:
         """For each imported rule name, the grammars that offer it."""
         owners: dict[str, dict[JsgfFile, None]] = {}
         for text, offset in {token.text: token.offset for token in file.imports}.items():
-            self.builder.offset = offset
+            self.stack.offset = offset
             grammar, _, wanted = text[1:-1].rpartition(".")
             if not grammar:
-                raise self.builder.error("an import names <grammar.rule> or <grammar.*>")
+                raise self.stack.error("an import names <grammar.rule> or <grammar.*>")
             other = self.load(file, grammar)
             if wanted != "*":
                 self.check_public(other, wanted)
@@ -151,25 +128,26 @@ class _Reader:
     def check_public(self, file: JsgfFile, name: str) -> None:
         if name not in file.definitions:
             hint = suggest(name, file.definitions)
-            raise self.builder.error(f"{file.source.name} has no rule <{name}>{hint}")
+            raise self.stack.error(f"{file.source.name} has no rule <{name}>{hint}")
         if not file.definitions[name].is_public:
-            raise self.builder.error(f"<{name}> is not public in {file.source.name}")
+            raise self.stack.error(f"<{name}> is not public in {file.source.name}")
 
     def load(self, importer: JsgfFile, grammar: str) -> JsgfFile:
         if grammar in self.files:
             return self.files[grammar]
         path = importer.find(grammar)
         if path is None:
-            raise self.builder.error(
+            raise self.stack.error(
                 f"cannot find the grammar {grammar!r}; put {_simple(grammar)}.gram beside this file"
             )
-        source = Source(read_source(path), str(path))
+        source = GrammarSource(read_source(path), str(path))
         self.size += len(source.text)
         if self.size > MAX_FILE_BYTES:
-            raise self.builder.error(f"the imports pass the limit of {MAX_FILE_BYTES:,} bytes")
+            raise self.stack.error(f"the imports pass the limit of {MAX_FILE_BYTES:,} bytes")
         file = JsgfFile(source)
         if "." in file.name and "." in grammar and file.name != grammar:
-            raise self.builder.error(f"{path} holds the grammar {file.name!r}, not {grammar!r}")
+            raise self.stack.error(f"{path} holds the grammar {file.name!r}, not {grammar!r}")
+        self.namespaces[file] = tree.Namespace(source, f"{file.name}.")
         # One file may be reached by its simple name and by its full name.
         self.files[grammar] = self.paths.setdefault(path.resolve(), file)
         return self.files[grammar]

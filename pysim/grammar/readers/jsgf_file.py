@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pysim.grammar.readers.source import Source
+from pysim.grammar.source import GrammarSource
 
 _TOKEN = re.compile(
     r"""(?: (?P<skip> \s+ | //[^\n]* | /\*.*?\*/ )
@@ -16,8 +16,7 @@ _TOKEN = re.compile(
           | (?P<rule> <[^\s<>]++> )
           | (?P<bar> \| )
           | (?P<end> ; )
-          | (?P<open> [(\[] )
-          | (?P<close> [)\]] )
+          | (?P<bracket> [()\[\]] )
           | (?P<repeat> [*+] )
           | (?P<quoted> "(?:[^"\\\n]++|\\.)*+" )
           | (?P<tag> \{(?:[^}\\]++|\\.)*+\} )
@@ -41,38 +40,38 @@ _STRAY_HINTS = {
 _SUFFIXES = (".gram", ".jsgf", ".jsg")
 
 
-class Token(NamedTuple):
+class JsgfToken(NamedTuple):
     kind: str
     text: str
     offset: int
 
 
-class Definition(NamedTuple):
+class JsgfRule(NamedTuple):
     offset: int
     body: int  # the offset of the first token after `=`
     is_public: bool
 
 
 class JsgfFile:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: GrammarSource) -> None:
         self.source = source
         self.name = Path(source.name).stem.strip("<>")
-        self.imports: list[Token] = []
-        self.definitions: dict[str, Definition] = {}
+        self.imports: list[JsgfToken] = []
+        self.definitions: dict[str, JsgfRule] = {}
         header = _HEADER.match(source.text)
         self._tokens = self.tokens(header.end() if header else 0)
         while (token := next(self._tokens)).kind != "eof":
             self._read_statement(token)
 
-    def tokens(self, offset: int) -> Iterator[Token]:
+    def tokens(self, offset: int) -> Iterator[JsgfToken]:
         for match in _TOKEN.finditer(self.source.text, offset):
             kind = str(match.lastgroup)
             if kind == "stray":
                 message = _STRAY_HINTS.get(match[kind], f"unexpected {match[kind]!r}")
                 raise self.source.error(message, match.start())
             if kind != "skip":
-                yield Token(kind, match[kind], match.start())
-        yield Token("eof", "", len(self.source.text.rstrip()))
+                yield JsgfToken(kind, match[kind], match.start())
+        yield JsgfToken("eof", "", len(self.source.text.rstrip()))
 
     def find(self, grammar: str) -> Path | None:
         """The file of another grammar: in its package's folder, or beside this one."""
@@ -88,14 +87,14 @@ class JsgfFile:
         # Unlike Path.is_file, this takes a name that is too long for one that is not there.
         return next(filter(os.path.isfile, paths), None)
 
-    def _expect(self, kind: str, what: str, token: Token | None = None) -> Token:
+    def _expect(self, kind: str, what: str, token: JsgfToken | None = None) -> JsgfToken:
         token = token or next(self._tokens)
         if token.kind != kind:
             found = repr(token.text) if token.text else "the end of the file"
             raise self.source.error(f"expected {what}, found {found}", token.offset)
         return token
 
-    def _read_statement(self, first: Token) -> None:
+    def _read_statement(self, first: JsgfToken) -> None:
         if first.text == "grammar":
             self.name = self._expect("word", "the grammar's name").text
             self._expect("end", "';'")
@@ -105,11 +104,10 @@ class JsgfFile:
         else:
             is_public = first.text == "public"
             head = None if is_public else first
-            self._read_rule(
-                self._expect("rule", "a rule such as '<name> = word;'", head), is_public
-            )
+            head = self._expect("rule", "a rule such as '<name> = word;'", head)
+            self._read_rule(head, is_public)
 
-    def _read_rule(self, head: Token, is_public: bool) -> None:
+    def _read_rule(self, head: JsgfToken, is_public: bool) -> None:
         name = head.text[1:-1]
         if name in ("NULL", "VOID"):
             raise self.source.error(f"{head.text} is built in and cannot be defined", head.offset)
@@ -119,7 +117,7 @@ class JsgfFile:
             line = self.source.locate(self.definitions[name].offset).line
             raise self.source.error(f"{head.text} is already defined on line {line}", head.offset)
         body = self._expect("equals", f"'=' after {head.text}").offset + 1
-        self.definitions[name] = Definition(head.offset, body, is_public)
+        self.definitions[name] = JsgfRule(head.offset, body, is_public)
         if plain := _PLAIN_BODY.match(self.source.text, body):
             self._tokens = self.tokens(plain.end())
             return

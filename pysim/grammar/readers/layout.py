@@ -7,39 +7,39 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar
 
-from pysim.grammar.readers.builder import Builder
-from pysim.grammar.readers.expression import Expression
-from pysim.grammar.readers.source import Source
+from pysim.grammar.expressions.tree import Definition, Namespace
+from pysim.grammar.readers.stack import ExpressionStack
+from pysim.grammar.source import GrammarSource
 
 
 class LayoutReader(ABC):
     """Splits the text into rules, and hands their tokens to a subclass.
 
     `TOKEN` has a named group for each kind of token. Four kinds are known here: `skip`, `head`
-    (a line that begins with a `defined` name), `bar` and `stray` (any other character).
+    (a line that begins with a `defined` name and a `sign`), `bar` and `stray` (all else).
     """
 
     TOKEN: ClassVar[re.Pattern[str]]
     EXAMPLE: ClassVar[str]
     STRAY_HINTS: ClassVar[Mapping[str, str]]
-    ALLOW_EMPTY: ClassVar[bool]
+    ALLOW_EMPTY = False
+    IGNORE_CASE = False
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: GrammarSource) -> None:
         self.source = source
-        self.builder = Builder(source)
-        self.expression = Expression(self.builder, allow_empty=self.ALLOW_EMPTY)
+        self.namespace = Namespace(source, ignore_case=self.IGNORE_CASE)
+        self.stack = ExpressionStack(source, allow_empty=self.ALLOW_EMPTY)
+        self.definitions: list[Definition] = []
 
     @abstractmethod
-    def begin_rule(self, head: re.Match[str]) -> None: ...
+    def read_token(self, kind: str, text: str) -> None: ...
 
-    @abstractmethod
-    def read_token(self, kind: str, token: re.Match[str]) -> None: ...
-
-    @abstractmethod
-    def end_rule(self, head: re.Match[str]) -> None: ...
+    def end_rule(self, head: re.Match[str]) -> None:
+        offset, name, options = head.start("defined"), head["defined"], self.stack.finish()
+        self.definitions.append(Definition(offset, name, options, self.namespace, head["sign"]))
 
     def read_rules(self) -> None:
-        builder, text = self.builder, self.source.text
+        stack, text = self.stack, self.source.text
         head = None
         head_indent = previous_end = 0
         for token in self.TOKEN.finditer(text):
@@ -50,19 +50,20 @@ class LayoutReader(ABC):
                 if head:
                     self.end_rule(head)
                 head = token
-                builder.offset = head.start("defined")
-                head_indent = self._indent(builder.offset)
-                self.expression = Expression(builder, allow_empty=self.ALLOW_EMPTY)
-                self.begin_rule(head)
+                stack.offset = head.start("defined")
+                head_indent = self._indent(stack.offset)
+                self.read_token(kind, head["defined"])
             else:
-                builder.offset = token.start()
+                stack.offset = token.start()
                 if head is None:
-                    raise builder.error(f"expected a rule such as {self.EXAMPLE}")
+                    raise stack.error(f"expected a rule such as {self.EXAMPLE}")
                 if kind == "stray":
-                    raise builder.error(self.STRAY_HINTS.get(token[kind], _unexpected(token[kind])))
-                if kind != "bar" and text.find("\n", previous_end, builder.offset) >= 0:
+                    hint = "; use straight quotes" * (token[kind] in "“”‘’")
+                    message = f"unexpected {token[kind]!r}{hint}"
+                    raise stack.error(self.STRAY_HINTS.get(token[kind], message))
+                if kind != "bar" and text.find("\n", previous_end, stack.offset) >= 0:
                     self._check_continuation(head_indent)
-                self.read_token(kind, token)
+                self.read_token(kind, token[kind])
             previous_end = token.end()
         if head is None:
             raise self.source.error("the grammar has no rules", 0)
@@ -74,13 +75,8 @@ class LayoutReader(ABC):
 
     def _check_continuation(self, head_indent: int) -> None:
         """A rule whose head is mistyped must not pass for more of the rule before it."""
-        could_have_ended = self.expression.has_item and not self.expression.is_nested
-        if could_have_ended and self._indent(self.builder.offset) <= head_indent:
-            raise self.builder.error(
+        could_have_ended = self.stack.items and not self.stack.groups
+        if could_have_ended and self._indent(self.stack.offset) <= head_indent:
+            raise self.stack.error(
                 f"expected a rule such as {self.EXAMPLE}; indent a line that continues a rule"
             )
-
-
-def _unexpected(character: str) -> str:
-    hint = "; use straight quotes" if character in "“”‘’" else ""
-    return f"unexpected {character!r}{hint}"

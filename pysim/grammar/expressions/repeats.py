@@ -2,28 +2,10 @@
 
 from __future__ import annotations
 
-from pysim.grammar.readers.builder import Builder, Run
+from pysim.grammar.expressions.builder import Builder, Run
 
-MAX_REPEAT = 2**32
 WRITTEN_OUT = 64  # larger counts are built by doubling
 _CROWDED = 20_000  # symbols; from here on small counts are doubled too, to save time and memory
-
-Bounds = tuple[int, int | None]  # the least and the most rounds; None for no end
-
-
-def bounds(builder: Builder, least: str, most: str) -> Bounds:
-    """A repetition's bounds from their digits, either of which may be missing."""
-    low, high = _count(builder, least), _count(builder, most) if most else None
-    if high is not None and high < low:
-        raise builder.error(f"a repetition of at least {low} and at most {high} is impossible")
-    return low, high
-
-
-def _count(builder: Builder, digits: str) -> int:
-    digits = digits.lstrip("0")[:20] or "0"  # `int` refuses very long numbers
-    if int(digits) > MAX_REPEAT:
-        raise builder.error(f"the count passes the limit of {MAX_REPEAT:,}")
-    return int(digits)
 
 
 def repeat(builder: Builder, run: Run, low: int, high: int | None) -> Run:

@@ -1,15 +1,16 @@
-"""Collects plain rules for the formats that have groups, repetitions and character classes."""
+"""Collects the symbols and plain rules that expressions stand for."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pysim.errors import Diagnostic, Location, ParsegateError
 from pysim.grammar.checks import NotedGrammar
+from pysim.grammar.expressions import utf8
 from pysim.grammar.model import Alphabet, Grammar, Rule, Symbol
-from pysim.grammar.readers import utf8
-from pysim.grammar.readers.source import Source, check_size
 from pysim.grammar.sentences import token_name
+from pysim.grammar.source import GrammarSource, check_size
 from pysim.graphs import closure
 
 Run = tuple[int, ...]
@@ -17,22 +18,22 @@ Run = tuple[int, ...]
 
 _BYTES = Alphabet(None)
 _NAME_KEPT = 60  # characters of a rule's name that its helpers repeat
+_SEARCH_EFFORT = 200_000  # symbols visited in looking for the start rule
 
 
 class Builder:
     """Symbols and rules under construction. Equal terminals and equal helpers are shared.
 
-    A reader keeps `source` and `offset` at the text in hand: new symbols and errors are placed
-    there.
+    New symbols and errors are placed at `source` and `offset`, which the caller keeps current.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: GrammarSource) -> None:
         self.source = source
         self.offset = 0
         self.rule_name = ""  # helpers are named after the rule that first needs them
         self.symbols: list[Symbol] = []
         self.choices: dict[int, dict[Run, Location]] = {}
-        self._words: dict[str, int] = {}
+        self.words: dict[str, int] = {}
         self._byte_classes: dict[int, int] = {}
         self._masks: dict[int, int] = {}
         self._character_classes: dict[tuple[utf8.Range, ...], Run] = {}
@@ -46,40 +47,36 @@ class Builder:
     def location(self) -> Location:
         return self.source.locate(self.offset)
 
-    def error(self, message: str) -> ParsegateError:
-        return ParsegateError(message, self.location)
-
     def charge(self, rules: int, symbol_uses: int) -> None:
         """Count what is about to be built against the limits."""
         self._rule_count += rules
         self._symbol_uses += symbol_uses
         if problem := check_size(self._rule_count, self._symbol_uses):
-            raise self.error(problem)
+            raise ParsegateError(problem, self.location)
 
-    def nonterminal(self, name: str, *, hidden: bool = False) -> int:
-        return self._add(Symbol(name, self.location, None, hidden))
-
-    def define(self, lhs: int, choices: dict[Run, Location]) -> None:
-        """Add to a nonterminal's rules. A repeated rule counts once."""
-        self.choices.setdefault(lhs, {}).update(choices)
-
-    def place(self, symbol: int, name: str) -> None:
-        """Give a symbol the spelling and the place of its definition."""
-        self.symbols[symbol] = Symbol(name, self.location)
-        self.rule_name = name
+    def add(self, name: str, tokens: frozenset[int] | None = None, *, hidden: bool = False) -> int:
+        self.symbols.append(Symbol(name, self.source.locate(self.offset), tokens, hidden))
+        return len(self.symbols) - 1
 
     def word(self, word: str) -> int:
-        if word not in self._words:
-            self._words[word] = self._add(Symbol(word, self.location, frozenset()))
-        return self._words[word]
+        if word not in self.words:
+            self.words[word] = self.add(word, frozenset([len(self.words)]))
+        return self.words[word]
 
     def byte_class(self, mask: int) -> int:
         if mask not in self._byte_classes:
             values = [value for value in range(mask.bit_length()) if mask >> value & 1]
-            symbol = self._add(Symbol(_class_name(values), self.location, frozenset(values)))
-            self._byte_classes[mask] = symbol
+            symbol = self._byte_classes[mask] = self.add(_class_name(values), frozenset(values))
             self._masks[symbol] = mask
         return self._byte_classes[mask]
+
+    def string(self, text: str, ignore_case: bool) -> Run:
+        """These characters, as UTF-8. As in ABNF, only ASCII letters have two cases."""
+        if not (ignore_case or text.isascii()):
+            return tuple(s for code in map(ord, text) for s in self.characters([(code, code)]))
+        data = text.encode()
+        cases = zip(data, data.swapcase() if ignore_case else data, strict=True)
+        return tuple([self.byte_class(1 << byte | 1 << other) for byte, other in cases])
 
     def characters(self, ranges: Iterable[utf8.Range]) -> Run:
         """Any one of these characters, as UTF-8."""
@@ -100,21 +97,18 @@ class Builder:
         """A hidden nonterminal for any one of `runs`, followed by any number of `then`."""
         key = tuple(runs), then
         if key not in self._helpers:
-            symbol, location = len(self.symbols), self.location
             name = f"{self.rule_name[:_NAME_KEPT]}<{len(self._helpers)}>"
-            self.symbols.append(Symbol(name, location, None, True))
+            symbol = self._helpers[key] = self.add(name, hidden=True)
             rules = runs if then is None else [*runs, (symbol, *then)]
             self.charge(len(rules), sum(map(len, rules)))
-            self.choices[symbol] = dict.fromkeys(rules, location)
-            self._helpers[key] = symbol
+            self.choices[symbol] = dict.fromkeys(rules, self.symbols[symbol].location)
         return self._helpers[key]
 
     def fault(self, message: str) -> int:
         """A symbol that matches nothing, and is an error only if the start rule leads to it."""
-        symbol = self.nonterminal(
-            f"{self.rule_name[:_NAME_KEPT]}<fault{len(self._faults)}>", hidden=True
-        )
-        self._faults[symbol] = self.error(message)
+        name = f"{self.rule_name[:_NAME_KEPT]}<fault{len(self._faults)}>"
+        symbol = self.add(name, hidden=True)
+        self._faults[symbol] = ParsegateError(message, self.location)
         return symbol
 
     def note(self, symbol: int, message: str, location: Location) -> None:
@@ -126,13 +120,39 @@ class Builder:
 
     def first_undefined(self, start: int) -> Symbol | None:
         """The first named rule that `start` leads to and that has no definition."""
-        undefined = {
-            number
-            for number, symbol in enumerate(self.symbols)
-            if symbol.tokens is None and not symbol.hidden and number not in self.choices
-        }
+        named = (n for n, s in enumerate(self.symbols) if s.tokens is None and not s.hidden)
+        undefined = set(named) - self.choices.keys()
         met = undefined and undefined & self.reached_from([start])
         return self.symbols[min(met)] if met else None
+
+    def guess_start(self, own_rules: dict[int, None]) -> int:
+        """The first rule, unless the grammar is written bottom-up, as RFC 3339's is.
+
+        The first rule is then a small part of a later one, which no other rule uses.
+        """
+
+        def size(rule: int) -> int:
+            return len(self.reached_from([rule]) & own_rules.keys())
+
+        first = next(iter(own_rules))
+        large = 2 * size(first) + 1
+        if large > len(own_rules):
+            return first
+        users: defaultdict[int, list[int]] = defaultdict(list)
+        for lhs, runs in self.choices.items():
+            for symbol in set().union(*runs) - {lhs}:
+                users[symbol].append(lhs)
+        above = closure([first], users.__getitem__)
+        tops = [rule for rule in own_rules if rule in above and not users[rule]]
+        tries = 1 + _SEARCH_EFFORT // len(self.symbols)
+        sizes = {top: size(top) for top in tops[-tries:]}
+        best = max(sizes, key=sizes.__getitem__, default=first)
+        if sizes.get(best, 0) < large:
+            return first
+        top, part = self.symbols[best], self.symbols[first].name
+        message = f"starting from {top.name!r}, since the first rule, {part!r}, is a small part"
+        self.note(best, f"{message} of it; --start picks another", top.location)
+        return best
 
     def finish(self, start: int, own_rules: Iterable[int], *, words: bool = False) -> Grammar:
         """The grammar of the file's `own_rules` and of all that they use."""
@@ -159,10 +179,6 @@ class Builder:
         alphabet = Alphabet(tuple(vocabulary)) if words else _BYTES
         notes = tuple(note for symbol, note in self._notes if symbol in in_use)
         return NotedGrammar(tuple(symbols), rules, numbers[start], alphabet, notes)
-
-    def _add(self, symbol: Symbol) -> int:
-        self.symbols.append(symbol)
-        return len(self.symbols) - 1
 
     def _join_bytes(self, choices: dict[Run, Location]) -> dict[Run, Location]:
         """Make one class of the one-byte choices. Those that overlap stay apart, to be counted."""

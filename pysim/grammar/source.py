@@ -15,6 +15,7 @@ MAX_FILE_BYTES = 20_000_000
 MAX_RULES = 1_000_000
 MAX_SYMBOL_USES = 10_000_000
 MAX_NESTING = 10_000
+MAX_REPEAT = 2**32
 
 _JSGF_ENCODING = re.compile(rb"#JSGF[ \t]+[vV][0-9.]+[ \t]+([\w-]+)")
 
@@ -27,12 +28,10 @@ def read_source(path: PathLike) -> str:
     return "".join(block.data.decode() for block in blocks_of(iter([data]), str(path)))
 
 
-class Source:
-    """The text, with every line ended by LF alone, and the user's choices for reading it."""
+class GrammarSource:
+    """The text, with every line ended by LF alone, and the start rule that the user chose."""
 
-    def __init__(
-        self, text: str, name: str, start: str | None = None, raw_bytes: bool = False
-    ) -> None:
+    def __init__(self, text: str, name: str, start: str | None = None) -> None:
         if len(text) > MAX_FILE_BYTES:
             raise ParsegateError(
                 f"larger than the limit of {MAX_FILE_BYTES:,} characters", Location(name)
@@ -40,9 +39,7 @@ class Source:
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.name = name
         self.start = start
-        self.raw_bytes = raw_bytes
-        self.lines = self.text.split("\n")
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
         if stray := re.search("[\0\x1b\ud800-\udfff]", self.text):
             raise self.error(
                 "this is not text; save it as UTF-8, or as UTF-16 with a byte order mark",
@@ -51,7 +48,8 @@ class Source:
 
     def locate(self, offset: int) -> Location:
         line = bisect_right(self.line_starts, offset)
-        return Location(self.name, line, offset - self.line_starts[line - 1] + 1)
+        # This is called for every symbol and rule, and `Location(...)` takes twice as long.
+        return tuple.__new__(Location, (self.name, line, offset - self.line_starts[line - 1] + 1))
 
     def error(self, message: str, offset: int) -> ParsegateError:
         return ParsegateError(message, self.locate(offset))
