@@ -10,9 +10,6 @@ from typing import Any, ClassVar
 from pysim.wire.protocol import Request, Response
 from rtl_gen.lib.streams import Core
 
-KINDS = ("fanty", "dynamic", "marcus", "mdn")
-"""Each kind has `restore(settings, folder) -> Design` in the module `rtl_gen.KIND.design`."""
-
 
 @dataclass(frozen=True)
 class Datasheet:

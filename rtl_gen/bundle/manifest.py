@@ -13,12 +13,19 @@ from typing import Any
 from pysim.errors import Location, ParsegateError
 from pysim.text.files import PathLike, read_text
 from rtl_gen.bundle.escape import check_module_name
-from rtl_gen.design import KINDS, Design
+from rtl_gen.design import Design
 
 FORMAT = "parsegate-bundle"
 VERSION = 1
 FILE_NAME = "manifest.json"
 RESET_PORTS = {"high": "rst", "low": "rst_n"}
+KINDS = {
+    "fanty": "rtl_gen.arch.registry",
+    "dynamic": "rtl_gen.arch.dynamic.design",
+    "marcus": "rtl_gen.marcus.design",
+    "mdn": "rtl_gen.mdn.design",
+}
+"""The module whose `restore` gives each kind's design. Kinds are stored, so they never change."""
 _MAX_BYTES = 1 << 24
 
 
@@ -79,7 +86,7 @@ class Bundle:
         }
 
     def design(self) -> Design:
-        module = importlib.import_module(f"rtl_gen.{self.manifest.kind}.design")
+        module = importlib.import_module(KINDS[self.manifest.kind])
         try:
             design: Design = module.restore(self.manifest.settings, self.folder)
         except (KeyError, TypeError, ValueError) as error:
