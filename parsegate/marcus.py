@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +18,9 @@ from pysim.errors import ParsegateError
 from pysim.marcus import host, models
 from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
-from pysim.marcus.paper import generation
-from pysim.marcus.paper.lexicon import Code, Lexicon, Token, lexicon_from_text
+from pysim.marcus.page import picture
+from pysim.marcus.paper.agreement import agreement
+from pysim.marcus.paper.lexicon import Lexicon, lexicon_from_text
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse, UnknownWord
 from pysim.marcus.paper.rules import Grammar, grammar_from_text
@@ -107,13 +108,14 @@ def parse_all(
         raise ParsegateError("parse_all takes several sentences; for one, call parse")
     check_engine(engine, ENGINES, port)
     sizes: dict[str, Any] = {"lanes": lanes, "max_len": max_len, "stack_depth": stack_depth}
-    bundle = None
+    built = None
     if port is not None:
         from rtl_gen.host.port import Port
+        from rtl_gen.marcus.design import MarcusDesign
 
         port = Port.of(port)
-        bundle = port.open_bundle("marcus")
-    if model is None and bundle is None:
+        built = port.design(MarcusDesign)  # type: ignore[type-abstract]
+    if model is None and built is None:
         remaining = iter(sentences)
         if (first := next(remaining, None)) is None:
             return iter(())
@@ -125,15 +127,10 @@ def parse_all(
         control = "fixed" if engine == "model" else engine
         return host.in_software(load_model(model or "paper"), sentences, control)
 
-    from rtl_gen.marcus.design import MarcusDesign, design_of
+    from rtl_gen.marcus.design import design_of
     from rtl_gen.marcus.host import loading_carrier
 
-    built = (
-        bundle.design()
-        if bundle
-        else design_of(models.wire_for(load_model(model or "paper"), **sizes))
-    )
-    assert isinstance(built, MarcusDesign)
+    built = built or design_of(models.wire_for(load_model(model or "paper"), **sizes))
     loaded = load_model(model or built.model)
     carry = loading_carrier(built, loaded, engine, port)
     return host.in_hardware(models.wire_for(loaded, **built.settings()), sentences, carry)
@@ -141,14 +138,7 @@ def parse_all(
 
 def write_html(results: Result | Iterable[Result], path: PathLike) -> None:
     """Write one self-contained page that steps through the stack, buffer and competing rules."""
-    from pysim.marcus.page import MAX_WORDS, length_of, picture
-
-    shown, words = [], 0
-    for result in results if isinstance(results, Iterable) else [results]:
-        shown.append(result)
-        if (words := words + length_of(result)) > MAX_WORDS:
-            break
-    write_whole(path, picture(shown))
+    write_whole(path, picture(results if isinstance(results, Iterable) else [results]))
 
 
 def train_rules(
@@ -173,16 +163,6 @@ def train_rules(
         lexicon = beside if beside.exists() else models.DATA / "paper.lexicon"
     words = _read_lexicon(lexicon, grammar)
     return train(grammar, words, method=method, optimiser=optimiser, hidden=hidden, seed=seed)
-
-
-def agreement(model: PaperModel, *, count: int = 1000, seed: int = 1) -> float:
-    """The percentage of `count` random grammatical sentences on which the fixed-point network
-    makes the rule-based parser's every move."""
-    same = 0
-    for readings in islice(generation.sentences(model.grammar, model.lexicon, seed), count):
-        tokens = [Token("", Code(reading.features), [reading]) for reading in readings]
-        same += Parse.of(model, tokens, "fixed").rules == Parse.of(model, tokens, "rules").rules
-    return 100 * same / count
 
 
 def train_treebank(

@@ -8,8 +8,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.analysis import Analysis, Link
@@ -17,7 +17,7 @@ from pysim.mdn.host import analyse, staged
 from pysim.mdn.model import Model, load_model
 from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem
-from pysim.mdn.scoring import Score, marks, nearest_predicates, read_scorable
+from pysim.mdn.scoring import Evaluation, read_scorable
 from pysim.mdn.sentences import Sentence, from_text, read_sentences
 from pysim.mdn.wire import DEFAULT_NODES
 from pysim.text.files import PathLike, write_whole
@@ -128,16 +128,6 @@ def train(
     return training.train(read_scorable(treebank), model, progress)
 
 
-class Evaluation(NamedTuple):
-    """Percentages of the `phrases` whose gold head is one of two or more later predicates."""
-
-    uas: float
-    without_links: float  # the level rules alone
-    nearest_predicate: float
-    phrases: int
-    all_bunsetsu: float  # of every bunsetsu that has a head, whether or not it is a phrase
-
-
 def evaluate(
     treebank: PathLike,
     model: Model | PathLike = "gsd",
@@ -154,23 +144,7 @@ def evaluate(
         analyses = parse_all(sentences, model, engine=engine, nodes=nodes)
         return [dict(enumerate(each.heads)) for each in analyses]
 
-    def score(predictions: Iterable[Mapping[int, int | None]]) -> Score:
-        return Score.of(itertools.chain.from_iterable(map(marks, examples, predictions)))
-
-    found = heads(loaded, engine)
-    everything = Score.of(
-        predicted.get(at) == gold
-        for example, predicted in zip(examples, found, strict=True)
-        for at, gold in enumerate(example.heads)
-        if gold is not None
-    )
-    return Evaluation(
-        uas=score(found).percent,
-        without_links=score(heads(loaded.without_links(), "model")).percent,
-        nearest_predicate=score(map(nearest_predicates, sentences)).percent,
-        phrases=score(found).total,
-        all_bunsetsu=everything.percent,
-    )
+    return Evaluation.of(examples, heads(loaded, engine), heads(loaded.without_links(), "model"))
 
 
 def generate(

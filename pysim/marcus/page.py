@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from pysim.errors import ParsegateError
@@ -22,14 +22,15 @@ class Stepwise(Protocol):
     def page_data(self) -> dict[str, Any]: ...
 
 
-def length_of(result: Stepwise) -> int:
-    return max(len(result.words), 1)
-
-
-def picture(results: Sequence[Stepwise]) -> str:
-    if not 0 < sum(map(length_of, results)) <= MAX_WORDS:
+def picture(results: Iterable[Stepwise]) -> str:
+    shown, words = [], 0
+    for result in results:
+        shown.append(result)
+        if (words := words + max(len(result.words), 1)) > MAX_WORDS:
+            break
+    if not 0 < words <= MAX_WORDS:
         raise ParsegateError(f"a page shows from 1 to {MAX_WORDS:,} words")
-    sentences = [{"words": result.words, **result.page_data()} for result in results]
+    sentences = [{"words": result.words, **result.page_data()} for result in shown]
     script, style = asset(__package__, "page.js"), asset(__package__, "page.css")
     steps = len(sentences[0]["steps"])
     return page("Deterministic parse", sentences, script, style, steps=steps, start=0)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.sentences import Example, Sentence, read_examples
 from pysim.text.files import PathLike
+
+_Heads = Sequence[Mapping[int, int | None]]
 
 
 class Score(NamedTuple):
@@ -49,6 +51,37 @@ def nearest_predicates(sentence: Sentence) -> dict[int, int]:
     """The baseline: each bunsetsu modifies the next predicate."""
     predicates = [at for at, each in enumerate(sentence.bunsetsu) if each.is_predicate]
     return {at: end for start, end in pairwise([0, *predicates]) for at in range(start, end)}
+
+
+class Evaluation(NamedTuple):
+    """Percentages of the `phrases` whose gold head is one of two or more later predicates."""
+
+    uas: float
+    without_links: float  # the level rules alone
+    nearest_predicate: float
+    phrases: int
+    all_bunsetsu: float  # of every bunsetsu that has a head, whether or not it is a phrase
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], found: _Heads, unlinked: _Heads) -> Evaluation:
+        """From each sentence's heads, as found with the links and without them."""
+
+        def score(predictions: Iterable[Mapping[int, int | None]]) -> Score:
+            return Score.of(chain.from_iterable(map(marks, examples, predictions)))
+
+        everything = Score.of(
+            predicted.get(at) == gold
+            for example, predicted in zip(examples, found, strict=True)
+            for at, gold in enumerate(example.heads)
+            if gold is not None
+        )
+        return cls(
+            uas=score(found).percent,
+            without_links=score(unlinked).percent,
+            nearest_predicate=score(nearest_predicates(each.sentence) for each in examples).percent,
+            phrases=score(found).total,
+            all_bunsetsu=everything.percent,
+        )
 
 
 def read_scorable(treebank: PathLike) -> list[Example]:

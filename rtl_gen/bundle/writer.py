@@ -12,10 +12,10 @@ from rtl_gen.bundle import documents
 from rtl_gen.bundle.escape import check_module_name
 from rtl_gen.bundle.identity import build_id
 from rtl_gen.bundle.manifest import FILE_NAME, RESET_PORTS, Bundle, Manifest
+from rtl_gen.bundle.vectors import bench_source, golden_vectors
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog
 from rtl_gen.shell import Shell
-from rtl_gen.sim.vectors import bench_source, golden_vectors
 
 STORED_CASES = 100
 

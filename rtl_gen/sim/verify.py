@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pysim.errors import ParsegateError, import_extra
 from rtl_gen.bundle.manifest import FILE_NAME, Bundle
-from rtl_gen.sim.vectors import bench_source, golden_vectors
+from rtl_gen.bundle.vectors import bench_source, golden_vectors
 from rtl_gen.tools import environment_for, run
 
 SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
