@@ -11,7 +11,7 @@ from typing import Any
 
 from parsegate import marcus
 from parsegate.cli.bundle_options import add_bundle_arguments, report_bundle
-from parsegate.cli.options import bounded_int
+from parsegate.cli.options import add_source_arguments, bounded_int
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
@@ -36,10 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         return command
 
     command = action("parse", _parse, "parse raw sentences, or tagged ones in CoNLL-U")
-    source = command.add_mutually_exclusive_group()
-    about = "one sentence a line, or CoNLL-U (default: standard input)"
-    source.add_argument("input", metavar="INPUT", nargs="?", help=about)
-    source.add_argument("--text", metavar="S", help="one sentence, in place of INPUT")
+    add_source_arguments(command, "one sentence a line, or CoNLL-U")
     _add_model_argument(command, None)
     command.add_argument("--lexicon", metavar="FILE", help="a lexicon in place of the model's")
     command.add_argument("--html", metavar="FILE", help="also write a page that shows each step")
@@ -68,13 +65,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # A treebank is millions of tuples without a cycle; looking for one took a quarter of the time.
-    thresholds = gc.get_threshold()
     gc.set_threshold(200_000)
-    try:
-        status: int = args.action(args)
-    finally:
-        gc.set_threshold(*thresholds)
-    return status
+    return int(args.action(args))
 
 
 def _configure_train(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from typing import TextIO
 
 from parsegate import mdn
 from parsegate.cli.bundle_options import add_bundle_arguments, report_bundle
-from parsegate.cli.options import bounded_int
+from parsegate.cli.options import add_source_arguments, bounded_int
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
@@ -42,10 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         return command
 
     command = action("parse", _parse, "attach the phrases of Japanese sentences")
-    source = command.add_mutually_exclusive_group()
-    about = "CoNLL-U, or one sentence a line (default: standard input)"
-    source.add_argument("input", metavar="INPUT", nargs="?", help=about)
-    source.add_argument("--text", metavar="S", help="one sentence, in place of INPUT")
+    add_source_arguments(command, "CoNLL-U, or one sentence a line")
     about = "of INPUT, such as cp932 (Shift_JIS) or euc-jp (default: utf-8)"
     command.add_argument("--encoding", metavar="E", default="utf-8", help=about)
     for flag in ("forbid", "force"):
@@ -82,8 +79,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    status: int = args.action(args)
-    return status
+    return int(args.action(args))
 
 
 def _add_engine_arguments(parser: argparse.ArgumentParser) -> None:

@@ -40,15 +40,17 @@ def load_grammar(args: argparse.Namespace) -> Grammar:
     return grammar
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+def add_source_arguments(
+    parser: argparse.ArgumentParser, file: str, text: str = "one sentence"
+) -> None:
     source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "input",
-        metavar="INPUT",
-        nargs="?",
-        help="a file with one sentence a line (default: standard input)",
-    )
-    source.add_argument("--text", metavar="S", help="one sentence, in place of INPUT")
+    about = f"{file} (default: standard input)"
+    source.add_argument("input", metavar="INPUT", nargs="?", help=about)
+    source.add_argument("--text", metavar="S", help=f"{text}, in place of INPUT")
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source_arguments(parser, "a file with one sentence a line")
     parser.add_argument(
         "--jsonl",
         action="store_true",

@@ -8,7 +8,12 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from parsegate.cli.options import add_grammar_arguments, bounded_int, load_grammar
+from parsegate.cli.options import (
+    add_grammar_arguments,
+    add_source_arguments,
+    bounded_int,
+    load_grammar,
+)
 from parsegate.cli.port_options import add_port_arguments, port_from
 from pysim.engine.scan import CHUNK_TOKENS, Match, Scanner
 from pysim.grammar.model import Grammar
@@ -17,11 +22,7 @@ from pysim.grammar.streams import read_stream, stream_tokens
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "input", metavar="INPUT", nargs="?", help="the stream (default: standard input)"
-    )
-    source.add_argument("--text", metavar="S", help="the stream itself, in place of INPUT")
+    add_source_arguments(parser, "the stream", "the stream itself")
     parser.add_argument(
         "--max-len",
         type=bounded_int(10**6),

@@ -67,9 +67,9 @@ def open_input(path: PathLike | None, *, raw: bool = False) -> Iterator[io.Buffe
         raise ParsegateError(cause, Location(name)) from None
 
 
-def read_bytes(path: PathLike | None, *, max_bytes: int, raw: bool = False) -> bytes:
+def read_bytes(path: PathLike | None, *, max_bytes: int) -> bytes:
     """The content of a file that holds at most `max_bytes` once unpacked."""
-    with open_input(path, raw=raw) as file:
+    with open_input(path) as file:
         data = file.read(max_bytes + 1)
     if len(data) > max_bytes:
         raise ParsegateError(
