@@ -10,7 +10,7 @@ from benchmarks.mdn import treebank
 from benchmarks.measure import print_table
 from parsegate import mdn
 from parsegate.building import build
-from rtl_gen.mdn.design import NetworkDesign, slowest_network
+from rtl_gen.mdn.design import MdnDesign, slowest_network
 from rtl_gen.sim.exchange import simulate
 
 BUILDS = (
@@ -22,7 +22,7 @@ BUILDS = (
 
 
 def simulation_rows() -> Iterator[Sequence[object]]:
-    design = NetworkDesign(mdn.load_model().rules)
+    design = MdnDesign(mdn.load_model().rules)
     wire = design.wire
 
     def clocks(networks):

@@ -20,10 +20,10 @@ from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
 from pysim.marcus.page import picture
 from pysim.marcus.paper.agreement import agreement
-from pysim.marcus.paper.lexicon import Lexicon, lexicon_from_text
+from pysim.marcus.paper.lexicon import EnglishLexicon, lexicon_from_text
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse, UnknownWord
-from pysim.marcus.paper.rules import Grammar, grammar_from_text
+from pysim.marcus.paper.rules import PacketGrammar, grammar_from_text
 from pysim.marcus.paper.statements import MAX_FILE_BYTES
 from pysim.marcus.reading import read_sentences, sentences_in
 from pysim.text.files import PathLike, read_text, write_whole
@@ -248,5 +248,5 @@ def export(part: str, model: Model | PathLike = "paper", *, name: str = "marcus"
     )
 
 
-def _read_lexicon(path: PathLike, grammar: Grammar) -> Lexicon:
+def _read_lexicon(path: PathLike, grammar: PacketGrammar) -> EnglishLexicon:
     return lexicon_from_text(read_text(path, max_bytes=MAX_FILE_BYTES), grammar, str(path))

@@ -18,7 +18,7 @@ from pysim.mdn.model import Model, load_model
 from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem
 from pysim.mdn.scoring import Evaluation, read_scorable
-from pysim.mdn.sentences import Sentence, from_text, read_sentences
+from pysim.mdn.sentences import JapaneseSentence, from_text, read_sentences
 from pysim.mdn.wire import DEFAULT_NODES
 from pysim.text.files import PathLike, write_whole
 from rtl_gen.host.carrier import carrier, check_engine
@@ -48,7 +48,7 @@ BATCH = 64
 
 
 def parse(
-    text: str | Sentence,
+    text: str | JapaneseSentence,
     model: Model | PathLike = "gsd",
     *,
     forbid: Iterable[Arc] = (),
@@ -69,7 +69,7 @@ def parse(
 
 
 def parse_all(
-    texts: Iterable[str | Sentence],
+    texts: Iterable[str | JapaneseSentence],
     model: Model | PathLike = "gsd",
     *,
     forbid: Iterable[Arc] = (),
@@ -97,11 +97,11 @@ def parse_all(
         return staged(lambda each: Analysis.of(each, corrections, fixed=fixed), problems, batch)
 
     from rtl_gen.host.port import Port
-    from rtl_gen.mdn.design import NetworkDesign
+    from rtl_gen.mdn.design import MdnDesign
 
     port = None if port is None else Port.of(port)
-    built = port.design(NetworkDesign) if port else None
-    design = NetworkDesign(loaded.rules, built.wire.nodes if built else nodes)
+    built = port.design(MdnDesign) if port else None
+    design = MdnDesign(loaded.rules, built.wire.nodes if built else nodes)
     return analyse(problems, corrections, design.wire, carrier(design, engine, port))
 
 
@@ -157,7 +157,7 @@ def generate(
 ) -> Bundle:
     """Write a bundle with a core of `nodes` nodes that has the model's link rules built in."""
     from rtl_gen.bundle.writer import write_bundle
-    from rtl_gen.mdn.design import NetworkDesign
+    from rtl_gen.mdn.design import MdnDesign
 
-    design = NetworkDesign(load_model(model).rules, nodes)
+    design = MdnDesign(load_model(model).rules, nodes)
     return write_bundle(design, folder, name=name, reset=reset)

@@ -8,7 +8,7 @@ from parsegate import Status, mdn
 from pysim.mdn.rules import LinkRule, Rules
 from pysim.wire.protocol import Kind
 from rtl_gen.bundle.manifest import Bundle
-from rtl_gen.mdn.design import NetworkDesign, slowest_network
+from rtl_gen.mdn.design import MdnDesign, slowest_network
 from rtl_gen.sim.exchange import simulate
 from rtl_gen.sim.verify import run_bench
 from tests.mdn.paper_sentences import SENTENCES
@@ -38,7 +38,7 @@ def test_a_bundle_passes_the_cocotb_bench(command, tmp_path):
     ],
 )
 def test_users_link_rules_reach_the_core(links):
-    design = NetworkDesign(Rules(links), nodes=5)
+    design = MdnDesign(Rules(links), nodes=5)
     requests = [
         design.wire.encode(design.wire.network_of(request), trace=True)
         for request in design.test_requests(20, seed=2)
@@ -47,7 +47,7 @@ def test_users_link_rules_reach_the_core(links):
 
 
 def test_64_nodes_equal_the_model_within_the_clock_budget():
-    design = NetworkDesign(RULES)
+    design = MdnDesign(RULES)
     slowest = [design.wire.encode(slowest_network(size)) for size in (5, 64)]
     traced = design.wire.encode(slowest_network(64), trace=True)
     requests = [*slowest, traced, *design.test_requests(300, seed=3)]
@@ -59,7 +59,7 @@ def test_64_nodes_equal_the_model_within_the_clock_budget():
 
 
 def test_every_step_of_every_dev_sentence(corpus):
-    design = NetworkDesign(RULES)
+    design = MdnDesign(RULES)
     analyses = list(mdn.parse_all(mdn.read_sentences(corpus / "UD_Japanese-GSD" / "dev.conllu.gz")))
     requests = [design.wire.encode(each.problem.network, trace=True) for each in analyses]
     for analysis, exchange in zip(analyses, simulate(design, requests, "verilator"), strict=True):

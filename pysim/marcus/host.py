@@ -11,7 +11,7 @@ from pysim.marcus.paper.lexicon import Token
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse
 from pysim.marcus.paper.wire import PaperWire
-from pysim.marcus.reading import Line
+from pysim.marcus.reading import TextLine
 from pysim.text.treebank import Sentence
 from pysim.wire.protocol import Carrier, carried
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pysim.marcus.dependency.result import Dependencies
     from pysim.marcus.dependency.wire import DependencyWire
 
-Input: TypeAlias = str | Line | Sentence
+Input: TypeAlias = str | TextLine | Sentence
 Result: TypeAlias = "Parse | Dependencies"
 
 
@@ -51,7 +51,7 @@ def _tokens(model: PaperModel, sentence: Input) -> list[Token]:
     if isinstance(sentence, Sentence):
         cause = "this model parses raw sentences; for CoNLL-U, use one such as atis or ewt"
         raise ParsegateError(cause, sentence.location)
-    text, location = Line(sentence) if isinstance(sentence, str) else sentence
+    text, location = TextLine(sentence) if isinstance(sentence, str) else sentence
     try:
         return model.lexicon.tokens(text)
     except ParsegateError as error:
@@ -61,7 +61,7 @@ def _tokens(model: PaperModel, sentence: Input) -> list[Token]:
 def _tagged(model: DependencyModel, sentence: Input) -> Sentence:
     if not isinstance(sentence, Sentence):
         cause = "a treebank model needs tagged words in CoNLL-U, ten columns separated by tabs"
-        raise ParsegateError(cause, sentence.location if isinstance(sentence, Line) else None)
+        raise ParsegateError(cause, sentence.location if isinstance(sentence, TextLine) else None)
     words = sentence.words
     untagged = words and words[0].upos == "_" and all(word.upos == "_" for word in words)
     if untagged and all(upos != "_" for upos, _, _ in model.vocabulary.tags):

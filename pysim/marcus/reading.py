@@ -12,20 +12,20 @@ from pysim.text.lines import read_blocks
 from pysim.text.treebank import MAX_SENTENCE_LINES, Sentence, looks_like_conllu, parse_conllu
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """A raw sentence, and where it stands."""
 
     text: str
     location: Location | None = None
 
 
-def read_sentences(path: PathLike | None) -> Iterator[Line | Sentence]:
+def read_sentences(path: PathLike | None) -> Iterator[TextLine | Sentence]:
     """The sentences of a file, or with None of standard input."""
     blocks = (block.data.decode().split("\n")[:-1] for block in read_blocks(path))
     return sentences_in(chain.from_iterable(blocks), input_name(path))
 
 
-def sentences_in(lines: Iterator[str], source: str) -> Iterator[Line | Sentence]:
+def sentences_in(lines: Iterator[str], source: str) -> Iterator[TextLine | Sentence]:
     head = [""]
     for line in islice(lines, MAX_SENTENCE_LINES):
         head.append(line)
@@ -36,4 +36,4 @@ def sentences_in(lines: Iterator[str], source: str) -> Iterator[Line | Sentence]
         yield from parse_conllu(lines, source)
     else:
         numbered = enumerate(lines, 1)
-        yield from (Line(line, Location(source, n)) for n, line in numbered if line.strip())
+        yield from (TextLine(line, Location(source, n)) for n, line in numbered if line.strip())

@@ -16,7 +16,7 @@ from pysim.mdn.candidates import CandidateArc, find_candidates
 from pysim.mdn.lexicon import DEEP_CASES
 from pysim.mdn.model import Model
 from pysim.mdn.network import CandidateNetwork, Equilibrium, Node, relations, settle
-from pysim.mdn.sentences import MAX_CHARACTERS, Sentence
+from pysim.mdn.sentences import MAX_CHARACTERS, JapaneseSentence
 
 MAX_NODES = 4096
 # A node's drive is GAIN * (its share of its phrase's preference - FLOOR), so an unlikely one fades.
@@ -45,7 +45,7 @@ class Corrections(NamedTuple):
 class Problem:
     """A sentence that is ready to settle. Candidate k is node k of the network."""
 
-    sentence: Sentence
+    sentence: JapaneseSentence
     model: Model
     candidates: list[CandidateArc]
     votes: NDArray[np.float64]
@@ -53,7 +53,7 @@ class Problem:
     corrections: Corrections = field(default_factory=Corrections)
 
     @classmethod
-    def of(cls, sentence: Sentence, model: Model) -> Problem:
+    def of(cls, sentence: JapaneseSentence, model: Model) -> Problem:
         candidates: list[CandidateArc] = []
         offset = 0
         for part in sentence.parts:

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.sentences import Example, Sentence, read_examples
+from pysim.mdn.sentences import Example, JapaneseSentence, read_examples
 from pysim.text.files import PathLike
 
 _Heads = Sequence[Mapping[int, int | None]]
@@ -47,7 +47,7 @@ def marks(example: Example, heads: Mapping[int, int | None]) -> list[bool]:
     return [heads.get(phrase) == head for phrase, head in scored_phrases(example).items()]
 
 
-def nearest_predicates(sentence: Sentence) -> dict[int, int]:
+def nearest_predicates(sentence: JapaneseSentence) -> dict[int, int]:
     """The baseline: each bunsetsu modifies the next predicate."""
     predicates = [at for at, each in enumerate(sentence.bunsetsu) if each.is_predicate]
     return {at: end for start, end in pairwise([0, *predicates]) for at in range(start, end)}

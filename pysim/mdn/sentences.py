@@ -19,7 +19,7 @@ MAX_CHARACTERS = 4000
 _TEXT_COMMENT = "# text = "
 
 
-class Sentence(NamedTuple):
+class JapaneseSentence(NamedTuple):
     """`parts` has one list of bunsetsu for each full stop, and none if the text is too long."""
 
     text: str
@@ -32,11 +32,11 @@ class Sentence(NamedTuple):
 
 
 class Example(NamedTuple):
-    sentence: Sentence
+    sentence: JapaneseSentence
     heads: list[int | None]
 
 
-def from_text(text: str, location: Location | None = None) -> Sentence:
+def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     text = text.strip()
     if not text:
         raise ParsegateError("the sentence is empty", location)
@@ -47,15 +47,17 @@ def from_text(text: str, location: Location | None = None) -> Sentence:
     text = unicodedata.normalize("NFC", text)
     # Sudachi's own limit is on the text after it has spelled out signs such as ㍿.
     if max(len(text), len(unicodedata.normalize("NFKC", text))) > MAX_CHARACTERS:
-        return Sentence(text, [], location)
-    return Sentence(text, [sentence_of(groups) for groups in split_sentences(text)], location)
+        return JapaneseSentence(text, [], location)
+    return JapaneseSentence(
+        text, [sentence_of(groups) for groups in split_sentences(text)], location
+    )
 
 
-def from_conllu(sentence: treebank.Sentence) -> Sentence:
+def from_conllu(sentence: treebank.Sentence) -> JapaneseSentence:
     return _read(sentence)[0]
 
 
-def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[Sentence]:
+def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[JapaneseSentence]:
     """The sentences of a file, or of standard input: CoNLL-U, or else one sentence a line."""
     lines = read_lines(path, encoding)
     opening = []
@@ -89,7 +91,7 @@ def _gold_head(group: list[treebank.Word], group_of: dict[int, int]) -> int | No
     return None if 0 in heads else group_of[heads[-1] or 0]
 
 
-def _read(sentence: treebank.Sentence) -> tuple[Sentence, list[list[treebank.Word]]]:
+def _read(sentence: treebank.Sentence) -> tuple[JapaneseSentence, list[list[treebank.Word]]]:
     rows: list[list[treebank.Word]] = []
     groups: list[list[Morpheme]] = []
     has_long_units = True
@@ -115,7 +117,7 @@ def _read(sentence: treebank.Sentence) -> tuple[Sentence, list[list[treebank.Wor
     parts = [sentence_of(groups)] if len(text) <= MAX_CHARACTERS else []
     for _, line in sentence.others:
         text = line.removeprefix(_TEXT_COMMENT) if line.startswith(_TEXT_COMMENT) else text
-    return Sentence(text, parts, sentence.location), rows
+    return JapaneseSentence(text, parts, sentence.location), rows
 
 
 def _base_form(row: treebank.Word, notes: dict[str, str | None]) -> str:

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from pysim.mdn.bunsetsu import Bunsetsu
-from pysim.mdn.sentences import Sentence
+from pysim.mdn.sentences import JapaneseSentence
 
 _COORDINATORS = ("または", "又は", "および", "及び", "あるいは", "もしくは", "並びに", "かつ")
 
 
 def complete_tree(
-    sentence: Sentence, main: Mapping[int, int], arcs: Sequence[tuple[int, int]]
+    sentence: JapaneseSentence, main: Mapping[int, int], arcs: Sequence[tuple[int, int]]
 ) -> list[int | None]:
     """The head of every bunsetsu, given each phrase's `main` head and all the chosen `arcs`."""
     bunsetsu = sentence.bunsetsu

@@ -22,7 +22,7 @@ from rtl_gen.mdn.datapath import STAGES
 from rtl_gen.mdn.lane import LanePlan
 
 
-class NetworkDesign(Design):
+class MdnDesign(Design):
     """A core for `nodes` nodes. The link rules are built in; level rules stay with the host."""
 
     kind = "mdn"
@@ -102,9 +102,9 @@ class NetworkDesign(Design):
         return {}
 
 
-def restore(settings: Mapping[str, Any], folder: Path) -> NetworkDesign:
+def restore(settings: Mapping[str, Any], folder: Path) -> MdnDesign:
     rules = Rules.from_table(settings["rules"], str(folder / FILE_NAME))
-    return NetworkDesign(rules, int(settings["nodes"]))
+    return MdnDesign(rules, int(settings["nodes"]))
 
 
 def random_network(rng: random.Random, size: int) -> CandidateNetwork:

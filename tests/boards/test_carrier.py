@@ -5,7 +5,7 @@ from parsegate import mdn
 from parsegate.hardware import design
 from pysim.wire.protocol import Beat, carried
 from rtl_gen.host.carrier import carrier
-from rtl_gen.mdn.design import NetworkDesign
+from rtl_gen.mdn.design import MdnDesign
 from rtl_gen.sim.exchange import simulate
 
 
@@ -14,7 +14,7 @@ def forest_design():
 
 
 def mdn_design():
-    return NetworkDesign(mdn.load_model("paper").rules, 4)
+    return MdnDesign(mdn.load_model("paper").rules, 4)
 
 
 @pytest.mark.parametrize(

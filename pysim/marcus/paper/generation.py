@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from pysim.errors import ParsegateError
-from pysim.marcus.paper.lexicon import Code, Lexicon, WordReading
+from pysim.marcus.paper.lexicon import Code, EnglishLexicon, WordReading
 from pysim.marcus.paper.machine import (
     NOTHING,
     Configuration,
@@ -17,7 +17,7 @@ from pysim.marcus.paper.machine import (
     by_rules,
     run,
 )
-from pysim.marcus.paper.rules import Grammar
+from pysim.marcus.paper.rules import PacketGrammar
 from pysim.wire.protocol import Status
 
 _MAX_WORDS = 16
@@ -29,7 +29,9 @@ _Words = tuple[WordReading | None, ...]
 """The words chosen so far. None ends the sentence."""
 
 
-def sentences(grammar: Grammar, lexicon: Lexicon, seed: int) -> Iterator[list[WordReading]]:
+def sentences(
+    grammar: PacketGrammar, lexicon: EnglishLexicon, seed: int
+) -> Iterator[list[WordReading]]:
     """Without end, grammatical sentences, as one reading for each word."""
     search = _Search(grammar, lexicon, random.Random(seed))
     while True:
@@ -45,7 +47,9 @@ def sentences(grammar: Grammar, lexicon: Lexicon, seed: int) -> Iterator[list[Wo
 
 
 class _Search:
-    def __init__(self, grammar: Grammar, lexicon: Lexicon, chance: random.Random) -> None:
+    def __init__(
+        self, grammar: PacketGrammar, lexicon: EnglishLexicon, chance: random.Random
+    ) -> None:
         self.grammar, self.chance = grammar, chance
         self.odds: dict[WordReading | None, float] = {None: 2.0}
         self.odds.update((reading, count**0.5) for reading, count in lexicon.counts.items())

@@ -13,7 +13,7 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.marcus.paper.rules import Grammar
+from pysim.marcus.paper.rules import PacketGrammar
 from pysim.marcus.paper.statements import statements
 
 MAX_WORDS = 10_000
@@ -50,7 +50,7 @@ class Token(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class EnglishLexicon:
     common: Mapping[str, Sequence[WordReading]]
     rare: Mapping[str, Sequence[WordReading]]
     default_code: Code
@@ -119,7 +119,9 @@ def _key(word: str) -> str:
     return unicodedata.normalize("NFC", word).casefold().replace("’", "'")
 
 
-def lexicon_from_text(text: str, grammar: Grammar, source: str = "<lexicon>") -> Lexicon:
+def lexicon_from_text(
+    text: str, grammar: PacketGrammar, source: str = "<lexicon>"
+) -> EnglishLexicon:
     common: dict[str, list[WordReading]] = {}
     rare: dict[str, list[WordReading]] = {}
     unsure = 0
@@ -145,4 +147,4 @@ def lexicon_from_text(text: str, grammar: Grammar, source: str = "<lexicon>") ->
                 entries[word].append(reading)
     if not common:
         raise ParsegateError("the lexicon has no words", Location(source))
-    return Lexicon(common, rare, Code(0, unsure), text)
+    return EnglishLexicon(common, rare, Code(0, unsure), text)

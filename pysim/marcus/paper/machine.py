@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pysim.marcus.paper.lexicon import Code
-from pysim.marcus.paper.rules import END, WINDOW, Action, Grammar, Op
+from pysim.marcus.paper.rules import END, WINDOW, Action, Op, PacketGrammar
 from pysim.wire.protocol import Status
 
 BUFFER_CELLS = 5
@@ -101,7 +101,7 @@ class Machine:
     """One parse. `word` gives the code at a position, or None past the end."""
 
     def __init__(
-        self, grammar: Grammar, word: Callable[[int], Code | None], limits: Limits
+        self, grammar: PacketGrammar, word: Callable[[int], Code | None], limits: Limits
     ) -> None:
         self.grammar, self.word, self.limits = grammar, word, limits
         self.records: list[Record] = []
@@ -178,7 +178,7 @@ class Machine:
 
 
 def run(
-    grammar: Grammar,
+    grammar: PacketGrammar,
     codes: Sequence[Code],
     choose: Callable[[View], int | None],
     limits: Limits | None = None,
@@ -198,6 +198,6 @@ def run(
     return Run(Status.REJECT, "no rule applies", states, machine.records)
 
 
-def by_rules(grammar: Grammar) -> Callable[[View], int | None]:
+def by_rules(grammar: PacketGrammar) -> Callable[[View], int | None]:
     """The choice of the rule-based parser, to which an ambiguous word has all its features."""
     return lambda view: grammar.choose(view.packets, [a | b for a, b in view.codes])

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from pysim.errors import ParsegateError
 from pysim.fixed import Range, winner
 from pysim.marcus.network import VERSIONS, Perceptron
-from pysim.marcus.paper.lexicon import Lexicon, lexicon_from_text
+from pysim.marcus.paper.lexicon import EnglishLexicon, lexicon_from_text
 from pysim.marcus.paper.machine import View, by_rules
-from pysim.marcus.paper.rules import Grammar, grammar_from_text
+from pysim.marcus.paper.rules import PacketGrammar, grammar_from_text
 from pysim.modelfile import ModelFile
 from pysim.text.files import PathLike
 
@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
     """The distance from the ideal output, which is 1 for the winner and -1 for the rest."""
 
 
-def encode(grammar: Grammar, view: View) -> list[int]:
+def encode(grammar: PacketGrammar, view: View) -> list[int]:
     """The network's inputs: the top node's packets, then features of the buffer's places."""
     values = [ON * (view.packets >> packet & 1) for packet in range(len(grammar.packets))]
     for place, bit in grammar.inputs:
@@ -62,8 +62,8 @@ def strength(verdicts: Sequence[Verdict]) -> float:
 
 @dataclass(frozen=True, eq=False)
 class PaperModel:
-    grammar: Grammar
-    lexicon: Lexicon
+    grammar: PacketGrammar
+    lexicon: EnglishLexicon
     network: Perceptron
     float_layers: Sequence[NDArray[np.float32]]
 

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.marcus.paper.generation import sentences
-from pysim.marcus.paper.lexicon import Code, Lexicon
+from pysim.marcus.paper.lexicon import Code, EnglishLexicon
 from pysim.marcus.paper.machine import NOTHING, View, by_rules, run
 from pysim.marcus.paper.model import encode
-from pysim.marcus.paper.rules import WINDOW, Grammar, Op, Template, Test
+from pysim.marcus.paper.rules import WINDOW, Op, PacketGrammar, Template, Test
 
 METHODS = ("both", "deductive", "inductive")
 
@@ -41,7 +41,7 @@ class _Example(NamedTuple):
     weight: float = 1.0
 
 
-def patterns(grammar: Grammar, lexicon: Lexicon, method: str, seed: int) -> Patterns:
+def patterns(grammar: PacketGrammar, lexicon: EnglishLexicon, method: str, seed: int) -> Patterns:
     source = _Source(grammar, lexicon, random.Random(seed))
     deduced = [] if method == "inductive" else list(source.instances())
     induced = [] if method == "deductive" else list(source.traces(seed))
@@ -67,7 +67,9 @@ def patterns(grammar: Grammar, lexicon: Lexicon, method: str, seed: int) -> Patt
 
 
 class _Source:
-    def __init__(self, grammar: Grammar, lexicon: Lexicon, chance: random.Random) -> None:
+    def __init__(
+        self, grammar: PacketGrammar, lexicon: EnglishLexicon, chance: random.Random
+    ) -> None:
         self.grammar, self.lexicon, self.chance = grammar, lexicon, chance
         actions = [action for rule in grammar.rules for action in rule.actions]
         self.packet_sets = sorted(

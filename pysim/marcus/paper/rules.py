@@ -71,7 +71,7 @@ class PacketRule(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grammar:
+class PacketGrammar:
     """A set of features or packets is an integer, with a bit for each in the order of its list."""
 
     features: Sequence[str]
@@ -120,7 +120,7 @@ def members(bits: int) -> list[int]:
     return [index for index in range(bits.bit_length()) if bits >> index & 1]
 
 
-def grammar_from_text(text: str, source: str = "<rules>") -> Grammar:
+def grammar_from_text(text: str, source: str = "<rules>") -> PacketGrammar:
     reader = _RuleReader()
     for statement in statements(text, source, _TOKEN, starts=r"(features|start|rule)\s"):
         reader.read(statement)
@@ -152,7 +152,7 @@ class _RuleReader:
             raise statement.expected("'features', 'start' or 'rule'")
         statement.expect_end()
 
-    def finish(self, text: str, place: Location) -> Grammar:
+    def finish(self, text: str, place: Location) -> PacketGrammar:
         if not self.start_packets:
             raise ParsegateError("a line 'start LABEL PACKETS' is missing", place)
         for packet in self.packets:
@@ -165,7 +165,7 @@ class _RuleReader:
                 )
         if not any(rule.actions[-1].op == Op.STOP for rule in self.rules):
             raise ParsegateError("no rule has the action 'stop', so no parse can end", place)
-        return Grammar(
+        return PacketGrammar(
             self.features, self.packets, self.names, self.start_packets, self.rules, text
         )
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from pysim.errors import ParsegateError
 from pysim.fixed import Range, quantise
 from pysim.marcus.network import MAX_WIDTH, Perceptron
-from pysim.marcus.paper.lexicon import Lexicon
+from pysim.marcus.paper.lexicon import EnglishLexicon
 from pysim.marcus.paper.model import ON, OUTPUT_SCALE, PaperModel, logistic
 from pysim.marcus.paper.patterns import METHODS, Patterns, patterns
-from pysim.marcus.paper.rules import Grammar
+from pysim.marcus.paper.rules import PacketGrammar
 
 OPTIMISERS = ("momentum", "cg")
 
@@ -37,8 +37,8 @@ _THRIFT = 4.5e-4
 
 
 def train(
-    grammar: Grammar,
-    lexicon: Lexicon,
+    grammar: PacketGrammar,
+    lexicon: EnglishLexicon,
     *,
     method: str = "both",
     optimiser: str = "momentum",
