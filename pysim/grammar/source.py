@@ -48,7 +48,7 @@ class GrammarSource:
 
     def locate(self, offset: int) -> Location:
         line = bisect_right(self.line_starts, offset)
-        # This is called for every symbol and rule, and `Location(...)` takes twice as long.
+        # Here and for symbols and rules, calling the class would take twice as long.
         return tuple.__new__(Location, (self.name, line, offset - self.line_starts[line - 1] + 1))
 
     def error(self, message: str, offset: int) -> ParsegateError:

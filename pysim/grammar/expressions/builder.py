@@ -55,7 +55,8 @@ class Builder:
             raise ParsegateError(problem, self.location)
 
     def add(self, name: str, tokens: frozenset[int] | None = None, *, hidden: bool = False) -> int:
-        self.symbols.append(Symbol(name, self.source.locate(self.offset), tokens, hidden))
+        location = self.source.locate(self.offset)
+        self.symbols.append(tuple.__new__(Symbol, (name, location, tokens, hidden)))
         return len(self.symbols) - 1
 
     def word(self, word: str) -> int:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Generator
-from typing import Any
+from typing import Any, cast
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.expressions import tree, utf8
@@ -71,14 +71,14 @@ class _RuleMaker:
         self.namespace, builder.source = namespace, namespace.source
         builder.offset, name = definition.offset, namespace.prefix + definition.name
         lhs = self.symbol(definition.name, namespace)
-        earlier, location = builder.symbols[lhs].location, builder.location
+        earlier, location = builder.symbols[lhs].location, builder.source.locate(builder.offset)
         if lhs not in builder.choices or sign == "::=":
-            builder.symbols[lhs] = Symbol(name, location, None, definition.hidden)
+            builder.symbols[lhs] = tuple.__new__(Symbol, (name, location, None, definition.hidden))
         if namespace is self.syntax.main and not definition.built_in:
             self.own_rules[lhs] = None
         if self.syntax.plain:
             builder.choices[lhs] = {}
-            self.add_plain_rules(lhs, definition.options)
+            self.add_plain_rules(lhs, definition)
             return lhs
         outer_name, builder.rule_name = builder.rule_name, definition.helper_name or name
         choices = self.expand(definition.options)
@@ -94,16 +94,18 @@ class _RuleMaker:
         builder.choices.setdefault(lhs, {}).update(choices)
         return lhs
 
-    def add_plain_rules(self, lhs: int, options: list[tree.Concatenation]) -> None:
+    def add_plain_rules(self, lhs: int, definition: tree.Definition) -> None:
         """As in NLTK, rules keep the file's order, and of repeated ones the likeliest counts."""
-        rules, locate = self.plain_rules, self.builder.source.locate
-        known = {tree.RuleReference: self.names[self.namespace], tree.Literal: self.builder.words}
-        for option in options:
-            items: list[Any] = option.items
-            rhs = tuple([known[type(i)].get(i.text) or self.atom(i)[0] for i in items])
-            rule = Rule(lhs, rhs, locate(option.offset), option.probability)
-            if (rules.setdefault((lhs, rhs), rule).probability or 0) < (rule.probability or 0):
-                rules[lhs, rhs] = rule
+        builder, rules, names = self.builder, self.plain_rules, self.names[self.namespace]
+        for option in definition.options:
+            rhs = []
+            for item in cast("list[tree.Literal | tree.RuleReference]", option.items):
+                known = builder.words if type(item) is tree.Literal else names
+                rhs.append(known.get(item.text) or self.atom(item)[0])
+            key, location = (lhs, tuple(rhs)), builder.source.locate(option.offset)
+            rule = tuple.__new__(Rule, (*key, location, option.probability))
+            if (rules.setdefault(key, rule).probability or 0) < (option.probability or 0):
+                rules[key] = rule
 
     def expand(self, options: list[tree.Concatenation]) -> _Choices:
         """Each step yields a part and is sent its run, so that deep nesting never recurses."""

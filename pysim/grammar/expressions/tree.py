@@ -21,18 +21,18 @@ class Namespace:
         return self.source.name
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Expression:
     offset: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class RuleReference(Expression):
     text: str
     namespace: Namespace | None = None  # None for that of the definition around it
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Literal(Expression):
     """One word in a grammar of words, and otherwise characters in a row."""
 
@@ -40,7 +40,7 @@ class Literal(Expression):
     ignore_case: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class CharacterSets(Expression):
     """One value from each set in turn. Whether values are characters or bytes is settled later."""
 
@@ -48,32 +48,32 @@ class CharacterSets(Expression):
     sets: list[list[Range]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Unsupported(Expression):
     """Text that no rule can stand for. It is an error only if the start rule leads to it."""
 
     message: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Repeat(Expression):
     item: Expression
     least: int
     most: int | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Concatenation(Expression):
     items: list[Expression]
     probability: float | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Choice(Expression):
     options: list[Concatenation]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Definition(Expression):
     """A named rule. Inside an expression, it also stands for a reference to itself."""
 
@@ -86,7 +86,7 @@ class Definition(Expression):
     helper_name: str = ""  # what its helpers are named after, if not itself
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class SyntaxTree:
     """The definitions of a `main` file and of all that it draws on. `str` gives an outline."""
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pysim.grammar.expressions import tree
 from pysim.grammar.sentences import normal_word
@@ -14,11 +13,11 @@ from pysim.grammar.source import GrammarSource, check_size
 NAME = r"[\w/][\w/^<>-]*"
 PROBABILITY_TOLERANCE = 0.01  # NLTK's PCFG.EPSILON
 
-_HEAD = re.compile(rf"({NAME})\s*->\s*")
-_DIRECTIVE = re.compile(rf"%\s*start\s+({NAME})\s*(?:#.*)?")
+_HEAD = re.compile(rf"({NAME})[\s\0]*->[\s\0]*")
+_DIRECTIVE = re.compile(rf"%[\s\0]*start[\s\0]+({NAME})[\s\0]*(?:#.*)?")
 _ITEM = re.compile(
-    rf"""(?: (?P<name>{NAME}) | (?P<word>"[^"]*"|'[^']*') | (?P<bar>\|)
-           | (?P<probability>\[[^\]]*\]) | (?P<comment>\#.*) | (?P<stray>.) )\s*""",
+    rf"""(?: (?P<name>{NAME}+) | (?P<word>"[^"]*"|'[^']*') | (?P<bar>\|)
+           | (?P<probability>\[[^\]]*\]) | (?P<comment>\#.*) | (?P<stray>.) )[\s\0]*+""",
     re.VERBOSE,
 )
 _NUMBER = re.compile(r"\s*(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?\s*")
@@ -29,21 +28,23 @@ _STRAY_HINTS = {
 }
 
 
-def _logical_lines(source: GrammarSource) -> Iterator[tuple[str, Sequence[int]]]:
-    """Lines, joined where a backslash ends them, with each character's offset in the file."""
-    pieces, offsets = [], array("i")
+def _logical_lines(source: GrammarSource) -> Iterator[tuple[str, int]]:
+    """Lines and their offsets, joined where a backslash ends them. NULs keep the text in place."""
+    pieces: list[str] = []
+    start = end = 0
     for line, offset in zip(f"{source.text}\n".split("\n"), [*source.line_starts, 0], strict=True):
         text = line.strip()
-        if text.startswith("#") or not (offsets or text.rstrip("\\")):
+        if text.startswith("#") or not (pieces or text.rstrip("\\")):
             continue
         offset += len(line) - len(line.lstrip())
+        start, gap = (start, "\0" * (offset - end)) if pieces else (offset, "")
         if text.endswith("\\"):
-            pieces.append(text[:-1].rstrip() + " ")
-            offsets.extend(range(offset, offset + len(pieces[-1])))
+            text = text[:-1].rstrip() + " "
+            pieces.append(gap + text)
+            end = offset + len(text)
         else:
-            last = range(offset, offset + len(text) + 1)
-            yield "".join([*pieces, text]).rstrip(), offsets + array("i", last) if pieces else last
-            pieces, offsets = [], array("i")
+            yield "".join([*pieces, gap, text]).rstrip(" \0") if pieces else text, start
+            pieces = []
 
 
 class CfgReader:
@@ -51,56 +52,60 @@ class CfgReader:
 
     def __init__(self, source: GrammarSource) -> None:
         self.source, self.error = source, source.error
+        self.rule_count = self.symbol_uses = 0
 
     def read(self) -> tree.SyntaxTree:
         source, namespace = self.source, tree.Namespace(self.source)
         rules, start = [], None
-        rule_count = symbol_uses = 0
-        for text, place in _logical_lines(source):
+        for text, at in _logical_lines(source):
             if head := _HEAD.match(text):
-                options = self.choices(text, place, head.end())
-                rules.append(tree.Definition(place[0], head[1], options, namespace))
-                for option in options:
-                    rule_count, symbol_uses = rule_count + 1, symbol_uses + len(option.items)
-                    if problem := check_size(rule_count, symbol_uses):
-                        raise source.error(problem, option.offset)
+                options = self.choices(text, at, head.end())
+                rules.append(tree.Definition(at, head[1], options, namespace))
             elif directive := _DIRECTIVE.fullmatch(text):
-                start = tree.RuleReference(place[directive.start(1)], directive[1])
+                start = tree.RuleReference(at + directive.start(1), directive[1])
             elif text.startswith("%"):
-                raise source.error("the only directive is '%start SYMBOL'", place[0])
-            elif name := re.match(rf"({NAME})\s*", text):
-                raise source.error(f"expected '->' after {name[1]!r}", place[name.end()])
+                raise source.error("the only directive is '%start SYMBOL'", at)
+            elif name := re.match(rf"({NAME})[\s\0]*", text):
+                raise source.error(f"expected '->' after {name[1]!r}", at + name.end())
             else:
                 message = f"expected a rule such as \"S -> NP 'word'\", found {text[:1]!r}"
                 hint = "; to continue a rule, end the line before with '\\'"
-                raise source.error(message + hint * (text[:1] in "|'\""), place[0])
+                raise source.error(message + hint * (text[:1] in "|'\""), at)
         if not rules:
             raise source.error("the grammar has no rules", 0)
         if source.start is not None or start is None:
             start = tree.RuleReference(0, rules[0].name if source.start is None else source.start)
         return tree.SyntaxTree(namespace, rules, start, words=True, plain=True)
 
-    def choices(self, text: str, place: Sequence[int], offset: int) -> list[tree.Concatenation]:
+    def choices(self, text: str, at: int, offset: int) -> list[tree.Concatenation]:
         items: list[tree.Expression] = []
-        options = [tree.Concatenation(place[0], items, self.UNSTATED_PROBABILITY)]
+        options = [tree.Concatenation(at, items, self.UNSTATED_PROBABILITY)]
         for item in _ITEM.finditer(text, offset):
-            kind = item.lastgroup
+            kind, offset = item.lastgroup, at + item.start()
             if kind == "name":
-                items.append(tree.RuleReference(place[item.start()], item[kind]))
+                items.append(tree.RuleReference(offset, item[kind]))
             elif kind == "word":
-                items.append(tree.Literal(place[item.start()], normal_word(item[kind][1:-1])))
+                items.append(tree.Literal(offset, normal_word(item[kind][1:-1].replace("\0", ""))))
             elif kind == "bar":
+                self.count(options[-1])
                 items = []
-                options += [tree.Concatenation(place[item.end()], items, self.UNSTATED_PROBABILITY)]
+                options += [tree.Concatenation(at + item.end(), items, self.UNSTATED_PROBABILITY)]
             elif kind == "probability":
-                options[-1].probability = self.probability(item[kind][1:-1], place[item.start()])
+                options[-1].probability = self.probability(item[kind], offset)
             elif kind == "stray":
                 message = f"unexpected {item[kind]!r}; expected a symbol, a quoted word or '|'"
-                raise self.error(_STRAY_HINTS.get(item[kind], message), place[item.start()])
+                raise self.error(_STRAY_HINTS.get(item[kind], message), offset)
+        self.count(options[-1])
         return options
 
+    def count(self, option: tree.Concatenation) -> None:
+        self.rule_count += 1
+        self.symbol_uses += len(option.items)
+        if problem := check_size(self.rule_count, self.symbol_uses):
+            raise self.error(problem, option.offset)
+
     def probability(self, text: str, offset: int) -> float:
-        if not _NUMBER.fullmatch(text):
+        if not _NUMBER.fullmatch(text := text[1:-1].replace("\0", "")):
             raise self.error("'[' and ']' may only hold a PCFG's probability", offset)
         if self.UNSTATED_PROBABILITY is None:
             raise self.error("a probability needs the suffix .pcfg, or --format pcfg", offset)
