@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+Adjacency = Sequence[Iterable[int]]
+"""A graph over the numbers from 0, as each node's successors."""
 
 
 def closure(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> set[Node]:
@@ -47,6 +49,28 @@ def components(
                 del open_nodes[-len(component) :]
                 closed.update(component)
                 yield component
+
+
+def component_numbers(graph: Adjacency) -> list[int]:
+    """Each node's strongly connected component. No edge leads to a higher number."""
+    numbers = [0] * len(graph)
+    for number, members in enumerate(components(range(len(graph)), graph.__getitem__)):
+        for node in members:
+            numbers[node] = number
+    return numbers
+
+
+def gather(graph: Adjacency, masks: Sequence[int]) -> list[int]:
+    """For each node, the union of the bit masks of itself and of all that it leads to."""
+    unions = list(masks)
+    for members in components(range(len(graph)), graph.__getitem__):
+        union = unions[members[0]]
+        for node in members:
+            for successor in graph[node]:
+                union |= unions[successor]
+        for node in members:
+            unions[node] = union
+    return unions
 
 
 def set_bits(mask: int) -> Iterator[int]:

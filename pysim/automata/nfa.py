@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from pysim.automata.partition import representatives
 from pysim.graphs import closure
@@ -13,24 +14,27 @@ from pysim.graphs import closure
 ENTRY = 0
 Edge = tuple[int, int, int]
 """Source, target and label. A label is a set of letters, held as the bits of an integer."""
+Jumps = Iterable[tuple[int, int]]
 
 # Determinising can take exponential time, so it is given up once it is clearly no gain.
 _DETERMINISED_GROWTH = 3
 
 
 @dataclass(frozen=True)
-class Automaton:
+class Nfa:
     """Every state lies on a path from `ENTRY` to a final one. No edge leads to `ENTRY`."""
 
     successors: tuple[dict[int, int], ...]
     """For each state, the label of the edge to each target."""
     finals: frozenset[int]
+    origins: tuple[int, ...]
+    """For each state, the rules that it is a place in, as the bits of an integer."""
 
     @classmethod
     def build(
-        cls, edges: Iterable[Edge], finals: Iterable[int], jumps: Iterable[tuple[int, int]] = ()
-    ) -> Automaton:
-        """From edges over any state numbers, and jumps that read nothing."""
+        cls, edges: Iterable[Edge], finals: Iterable[int], origins: Sequence[int], jumps: Jumps = ()
+    ) -> Nfa:
+        """A jump reads nothing, so its source is also a place in the rules of its target."""
         leaving: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for source, target, label in edges:
             if label:
@@ -42,10 +46,12 @@ class Automaton:
         labels: dict[int, dict[int, int]] = {}
         sources: dict[int, list[int]] = defaultdict(list)
         accepting = set()
+        gathered = list(origins)
 
         def visit(state: int) -> Iterable[int]:
             labels[state] = defaultdict(int)
             for reached in closure([state], free.__getitem__):
+                gathered[state] |= origins[reached]
                 if reached in ends:
                     accepting.add(state)
                 for target, label in leaving[reached]:
@@ -60,7 +66,8 @@ class Automaton:
             {number[t]: label for t, label in sorted(labels[state].items()) if t in number}
             for state in live
         )
-        return cls(successors, frozenset(number[state] for state in accepting))
+        finals = frozenset(number[state] for state in accepting)
+        return cls(successors, finals, tuple(gathered[state] for state in live))
 
     @property
     def states(self) -> range:
@@ -73,19 +80,15 @@ class Automaton:
     @cached_property
     def letters(self) -> int:
         """Every letter on any edge."""
-        letters = 0
-        for _, _, label in self.edges:
-            letters |= label
-        return letters
+        return reduce(or_, (label for _, _, label in self.edges), 0)
 
-    def merged(self, *, backward: bool = False) -> Automaton:
+    def merged(self, *, backward: bool = False) -> Nfa:
         """Merge the states that have the same future, or, `backward`, the same past."""
         predecessors: list[dict[int, int]] = [{} for _ in self.states]
         for source, target, label in self.edges:
             predecessors[target][source] = label
-        ahead, behind = list(self.successors), predecessors
-        if backward:
-            ahead, behind = behind, ahead
+        successors = list(self.successors)
+        ahead, behind = (predecessors, successors) if backward else (successors, predecessors)
 
         def signature(state: int, block_of: Mapping[int, int]) -> Hashable:
             labels: dict[int, int] = defaultdict(int)
@@ -95,16 +98,19 @@ class Automaton:
 
         chosen = representatives(self.states, signature, behind.__getitem__)
         edges = [(chosen[source], chosen[target], label) for source, target, label in self.edges]
-        return Automaton.build(edges, (chosen[state] for state in self.finals))
+        origins = list(self.origins)
+        for state, heir in chosen.items():
+            origins[heir] |= origins[state]
+        return Nfa.build(edges, (chosen[state] for state in self.finals), origins)
 
-    def reduced(self) -> Automaton:
+    def reduced(self) -> Nfa:
         """Merge states in both directions until no more will go."""
         current = self
         while len((smaller := current.merged().merged(backward=True)).states) < len(current.states):
             current = smaller
         return current
 
-    def determinised(self) -> Automaton | None:
+    def determinised(self) -> Nfa | None:
         """The subset construction, or None if it grows too large."""
         subsets = [frozenset([ENTRY])]
         number = {subsets[0]: ENTRY}
@@ -117,7 +123,8 @@ class Automaton:
                 edges.append((source, number[targets], label))
             if len(subsets) > _DETERMINISED_GROWTH * len(self.states):
                 return None
-        return Automaton.build(edges, (number[s] for s in subsets if s & self.finals))
+        origins = [reduce(or_, map(self.origins.__getitem__, subset)) for subset in subsets]
+        return Nfa.build(edges, (number[s] for s in subsets if s & self.finals), origins)
 
     def _moves(self, subset: frozenset[int]) -> list[tuple[int, frozenset[int]]]:
         """Disjoint labels, each with all the states that it leads to from `subset`."""

@@ -1,8 +1,8 @@
 """The quick path: a deterministic automaton for any grammar, built as far as the input leads.
 
 A state is an Earley column with the positions taken out. Where Earley's item says "began at token
-7", ours points to a `Frame`, which says what may come after the rule. Equal frames are one object,
-so equal columns are one state, and a step that was taken before costs one dictionary look-up.
+7", ours points to a `CallFrame`, which says what may come after the rule. Equal frames are one
+object, so equal columns are one state, and a step taken before costs one dictionary look-up.
 A frame also holds whatever follows the rules that end along with its own, so right recursion
 stays as shallow as left recursion.
 """
@@ -28,13 +28,13 @@ MAX_DEPTH = 250_000
 MAX_STORED_ITEMS = 400_000  # about 60 MB; past this, what was learned is dropped and relearned
 
 
-class Frame:
+class CallFrame:
     """What may follow the nonterminals of one family that begin at some token."""
 
     __slots__ = ("covers", "depth", "entries", "exits")
 
     def __init__(
-        self, entries: Mapping[int, frozenset[Item]], covers: tuple[Frame, ...], depth: int
+        self, entries: Mapping[int, frozenset[Item]], covers: tuple[CallFrame, ...], depth: int
     ) -> None:
         self.entries = entries  # by nonterminal; the family's own left recursion is implied
         self.exits: dict[int, frozenset[Item]] = {}  # the same, with that recursion spelt out
@@ -42,13 +42,13 @@ class Frame:
         self.depth = depth
 
 
-Item = tuple[int, Frame]
+Item = tuple[int, CallFrame]
 """A dot that has symbols after it, and the frame of its rule."""
 
-END: Item = (-1, Frame({}, (), 0))
+END: Item = (-1, CallFrame({}, (), 0))
 
 
-class Lookahead(NamedTuple):
+class Prediction(NamedTuple):
     """The part of the grammar that can begin with the tokens at one position."""
 
     moves: Mapping[int, list[tuple[int, int]]]  # by dot: (symbol, the dot after it)
@@ -56,18 +56,18 @@ class Lookahead(NamedTuple):
     families: list[tuple[list[int], list[tuple[int, int]]]]
 
 
-class State(dict[Position | frozenset[int], "State"]):
+class DfaState(dict[Position | frozenset[int], "DfaState"]):
     """`state[position]` is the next state. Any but the first is dead if it has no items."""
 
     __slots__ = ("accepts", "automaton", "expected", "items_")
 
-    def __init__(self, automaton: Automaton, items: frozenset[Item]) -> None:
+    def __init__(self, automaton: LazyDfa, items: frozenset[Item]) -> None:
         self.automaton = automaton
         self.items_ = items
         self.accepts = END in items
         self.expected: frozenset[int] | None = None  # the tokens that lead on, once asked for
 
-    def __missing__(self, position: Position) -> State:
+    def __missing__(self, position: Position) -> DfaState:
         automaton = self.automaton
         terminals = automaton.trie.terminals(
             position if isinstance(position, tuple) else (position,)
@@ -80,22 +80,22 @@ class State(dict[Position | frozenset[int], "State"]):
         return state
 
 
-class Automaton:
+class LazyDfa:
     def __init__(self, trie: RuleTrie) -> None:
         self.trie = trie
         self.lock = threading.Lock()  # held while learning; what is learned can be read freely
         self.work = 0  # items built so far: a measure of the time spent outside the tables
         self._forget_at = MAX_STORED_ITEMS
-        self._states: dict[frozenset[Item], State] = {}
-        self._frames: dict[frozenset[tuple[int, frozenset[Item]]], Frame] = {}
+        self._states: dict[frozenset[Item], DfaState] = {}
+        self._frames: dict[frozenset[tuple[int, frozenset[Item]]], CallFrame] = {}
         self._lookaheads = Memo(self._lookahead)
         self._recursions = Memo(self._recursion)
 
         # The first state awaits the start symbol, which no item can say, so `step` knows of it.
-        self.start = State(self, frozenset([END] if trie.grammar.start in trie.nullable else []))
+        self.start = DfaState(self, frozenset([END] if trie.grammar.start in trie.nullable else []))
 
     @collector_paused()
-    def run(self, positions: Iterable[Position]) -> State:
+    def run(self, positions: Iterable[Position]) -> DfaState:
         return reduce(getitem, positions, self.start)
 
     def explore(self, work: int) -> None:
@@ -109,20 +109,20 @@ class Automaton:
                     seen.add(id(state[token]))
                     states.append(state[token])
 
-    def awaited(self, state: State) -> set[int]:
+    def awaited(self, state: DfaState) -> set[int]:
         """The symbols that can begin at the next token, without those that they begin with."""
         if state is self.start:
             return {self.trie.grammar.start}
         return {symbol for dot, _ in self._ready(state) for symbol in self.trie.edges[dot]}
 
-    def _ready(self, state: State) -> Iterable[Item]:
+    def _ready(self, state: DfaState) -> Iterable[Item]:
         """A state's items, and those that they reach over symbols that derive nothing."""
         items, skips = state.items_ - {END}, self.trie.skips
         if not skips:
             return items
         return closure(items, lambda item: [(dot, item[1]) for dot in skips.get(item[0], ())])
 
-    def step(self, state: State, terminals: frozenset[int]) -> State:
+    def step(self, state: DfaState, terminals: frozenset[int]) -> DfaState:
         """Work out a transition: hand what may follow each symbol down to the terminals."""
         ahead = self._lookaheads[terminals]
         follows: defaultdict[int, set[Item]] = defaultdict(set)
@@ -139,7 +139,7 @@ class Automaton:
         items = _simplified(frozenset().union(*(follows[terminal] for terminal in terminals)))
         self.spend(len(state.items_) + len(follows) + 4)
         if items not in self._states:
-            self._states[items] = State(self, items)
+            self._states[items] = DfaState(self, items)
         return self._states[items]
 
     def spend(self, items: int) -> None:
@@ -154,7 +154,7 @@ class Automaton:
             self._lookaheads.clear()
 
     def _hand_down(
-        self, moves: list[tuple[int, int]], frame: Frame, follows: Mapping[int, set[Item]]
+        self, moves: list[tuple[int, int]], frame: CallFrame, follows: Mapping[int, set[Item]]
     ) -> None:
         trie = self.trie
         for symbol, dot in moves:
@@ -163,7 +163,7 @@ class Automaton:
             if trie.can_end[dot]:
                 follows[symbol].update(self._exits(frame, trie.owner[dot]))
 
-    def _exits(self, frame: Frame, symbol: int) -> frozenset[Item]:
+    def _exits(self, frame: CallFrame, symbol: int) -> frozenset[Item]:
         """All the items that hold once `symbol`, begun in `frame`, has ended."""
         if (exits := frame.exits.get(symbol)) is None:
             ended, dots = self._recursions[symbol]
@@ -176,23 +176,19 @@ class Automaton:
             frame.exits[symbol] = exits
         return exits
 
-    def _recursion(self, symbol: int) -> tuple[list[int], set[int]]:
+    def _recursion(self, symbol: int) -> tuple[set[int], set[int]]:
         """Within its family: the symbols that end when this one does, and the dots then reached."""
-        trie = self.trie
-        ended, seen, dots = [symbol], {symbol}, set()
-        for each in ended:
-            for dot in trie.first_in[each]:
-                owner = trie.owner[dot]
-                if trie.family[owner] != trie.family[symbol]:
-                    continue
-                if trie.edges[dot]:
-                    dots.add(dot)
-                if trie.can_end[dot] and owner not in seen:
-                    seen.add(owner)
-                    ended.append(owner)
-        return ended, dots
+        trie, family, owner = self.trie, self.trie.family, self.trie.owner
+        dots: list[int] = []
 
-    def _frame(self, entries: dict[int, frozenset[Item]]) -> Frame:
+        def ended_with(each: int) -> list[int]:
+            inner = [d for d in trie.first_in[each] if family[owner[d]] == family[symbol]]
+            dots.extend(inner)
+            return [owner[dot] for dot in inner if trie.can_end[dot]]
+
+        return closure([symbol], ended_with), {dot for dot in dots if trie.edges[dot]}
+
+    def _frame(self, entries: dict[int, frozenset[Item]]) -> CallFrame:
         """The one frame for these entries, less those that add nothing.
 
         With `E -> E '+' E`, an operand may be followed by the `+` of every open sum. The
@@ -219,13 +215,13 @@ class Automaton:
                 items = frozenset(i for i in items if i[0] not in dots or i[1] not in covered)
             needed[symbol] = _simplified(items)
         # A frame covers only older ones, or two items could each be dropped for the other.
-        frame = Frame(needed, tuple(covered), depth)
+        frame = CallFrame(needed, tuple(covered), depth)
         if needed != entries:
             frame = self._frames.setdefault(frozenset(needed.items()), frame)
         self._frames[written] = frame
         return frame
 
-    def _lookahead(self, terminals: frozenset[int]) -> Lookahead:
+    def _lookahead(self, terminals: frozenset[int]) -> Prediction:
         trie = self.trie
         symbols = trie.beginning_with(terminals)
         self.work += len(symbols)
@@ -239,7 +235,7 @@ class Automaton:
         moves: Memo[int, list[tuple[int, int]]] = Memo(
             lambda dot: [(s, trie.edges[dot][s]) for s in trie.edges[dot].keys() & symbols]
         )
-        return Lookahead(moves, [families[family] for family in sorted(families)])
+        return Prediction(moves, [families[family] for family in sorted(families)])
 
 
 def _simplified(items: frozenset[Item]) -> frozenset[Item]:

@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from pysim.engine.judge import UNDECIDED
-from pysim.engine.tables import Tables
+from pysim.engine.tables import UNDECIDED, Tables
 from pysim.engine.tokeniser import UNKNOWN_WORD, UNUSUAL, split_bytes
 from pysim.wire.protocol import Status
 

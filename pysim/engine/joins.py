@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim.engine.graphs import component_numbers
 from pysim.engine.trie import RuleTrie
 from pysim.grammar.analysis import reachable
+from pysim.grammar.prefixes import Prefixes
+from pysim.graphs import component_numbers
 
 Numbers = NDArray[np.uint32]
 
@@ -37,36 +38,22 @@ class Joins(NamedTuple):
 
 def lower(trie: RuleTrie) -> Joins:
     """Split long rules, sharing prefixes; a join with a part that may be empty is also a copy."""
-    grammar = trie.grammar
-    used = reachable(grammar)
-    nullable = set(trie.nullable)
-    copies: list[list[int]] = [[] for _ in grammar.symbols]
-    joins: list[tuple[int, int, int]] = []
-    prefixes: dict[tuple[int, int], int] = {}
-
-    def join(left: int, right: int, out: int) -> None:
-        joins.append((left, right, out))
-        if left in nullable:
+    used = reachable(trie.grammar)
+    prefixes = Prefixes(trie.size)
+    rules = [rule for rule in trie.rule.values() if rule.lhs in used and rule.rhs]
+    joins = [(prefixes.chain(rhs[:-1])[-1], rhs[-1], lhs) for lhs, rhs, *_ in rules if rhs[1:]]
+    joins[:0] = [(left, right, out) for (left, right), out in prefixes.pairs.items()]
+    copies: list[list[int]] = [[] for _ in range(trie.size + len(prefixes.pairs))]
+    for unit in (rule for rule in rules if len(rule.rhs) == 1):
+        copies[unit.rhs[0]].append(unit.lhs)
+    optional = set(trie.nullable)
+    for left, right, out in joins:
+        if left in optional:
             copies[right].append(out)
-        if right in nullable:
+        if right in optional:
             copies[left].append(out)
-        if left in nullable and right in nullable:
-            nullable.add(out)
-
-    for lhs, rhs, *_ in trie.rule.values():
-        if lhs not in used or not rhs:
-            continue
-        left = rhs[0]
-        for right in rhs[1:-1]:
-            if (left, right) not in prefixes:
-                prefixes[left, right] = len(copies)
-                copies.append([])
-                join(left, right, prefixes[left, right])
-            left = prefixes[left, right]
-        if len(rhs) > 1:
-            join(left, rhs[-1], lhs)
-        else:
-            copies[left].append(lhs)
+            if left in optional:
+                optional.add(out)
     return _numbered(trie, joins, copies)
 
 

@@ -10,7 +10,7 @@ from operator import getitem
 from typing import Any
 
 from pysim.engine.recogniser import Recogniser
-from pysim.engine.tables import tables_for
+from pysim.engine.tables import UNDECIDED, tables_for
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, text_bytes
 from pysim.wire.protocol import Status
@@ -26,7 +26,6 @@ WORK_IN_ADVANCE = 3_000
 LONGEST_SINGLE = 64  # for the network, which then has a bit for each position
 LONG = 1_000
 SMALLEST_BATCH = 32
-UNDECIDED = 255  # in place of a status: the batch engine leaves this sentence to the automaton
 
 
 class Judge:

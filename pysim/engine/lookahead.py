@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pysim.engine.graphs import gather
 from pysim.engine.trie import Memo, RuleTrie
 from pysim.grammar.model import Sentence
+from pysim.graphs import gather
 
 MAX_CACHED = 200_000
 
 
-class Plan(NamedTuple):
+class ItemActions(NamedTuple):
     """What an item does before a given token."""
 
     awaits: list[tuple[int, int]]  # (symbol, the dot after it)
@@ -35,7 +35,7 @@ class Lookahead:
             for dot in guide.trie.first_in[symbol]:
                 self._moves[guide.trie.owner[dot]].append((symbol, dot))
 
-    def _plan(self, dot: int) -> Plan:
+    def _plan(self, dot: int) -> ItemActions:
         trie = self.guide.trie
         self.guide.cached += 1
         edges = trie.edges[dot]
@@ -44,7 +44,7 @@ class Lookahead:
             after for after in trie.skips.get(dot, ()) if self.guide.goes_on[after] & self.mask
         ]
         ends = dot in trie.rule and bool(self.guide.follow[trie.owner[dot]] & self.mask)
-        return Plan(awaits, skips, ends)
+        return ItemActions(awaits, skips, ends)
 
     def _predict(self, awaited: frozenset[int]) -> dict[int, list[int]]:
         """For each symbol that can begin here, the dots after it in the rules that begin here."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pysim.engine.automaton import Position, State
+from pysim.engine.automaton import DfaState, Position
 from pysim.engine.tables import tables_for
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar, Sentence
@@ -37,7 +37,7 @@ class Recogniser:
             state, length = after, length + 1
         return Stop(length, self._expected(state), state.accepts)
 
-    def _expected(self, state: State) -> frozenset[int]:
+    def _expected(self, state: DfaState) -> frozenset[int]:
         if state.expected is None:
             automaton, symbols = self._tables.automaton, self.grammar.symbols
             first = closure(automaton.awaited(state), automaton.trie.corners.__getitem__)

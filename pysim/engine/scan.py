@@ -6,7 +6,7 @@ import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from pysim.engine.automaton import State
+from pysim.engine.automaton import DfaState
 from pysim.engine.tables import tables_for
 from pysim.grammar.model import Grammar
 
@@ -30,7 +30,7 @@ class Scanner:
         self._position = 0
         self._recent: deque[int] = deque(maxlen=max_len - 1)
         # For each live state, by identity: bit n is set if the last n + 1 tokens lead to it.
-        self._live: dict[int, tuple[State, int]] = {}
+        self._live: dict[int, tuple[DfaState, int]] = {}
 
     def feed(self, tokens: Sequence[int]) -> list[Match]:
         """The longest non-empty match that ends with each of these tokens, where there is one."""

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from pysim.engine.automaton import Automaton
+from pysim.engine.automaton import LazyDfa
 from pysim.engine.lookahead import Guide
 from pysim.engine.trie import RuleTrie
 from pysim.grammar.model import Grammar
@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from pysim.engine.batch import BatchEngine
     from pysim.engine.tokeniser import Tokeniser
 
+UNDECIDED = 255  # in place of a status: the batch engine leaves this sentence to the automaton
+
 
 class Tables:
     def __init__(self, grammar: Grammar) -> None:
         self.trie = RuleTrie(grammar)
-        self.scan_work = (
-            0  # of all scanners together: many short streams repay the batch engine too
-        )
+        self.scan_work = 0  # of all scanners: many short streams repay the batch engine too
 
     @cached_property
-    def automaton(self) -> Automaton:
-        return Automaton(self.trie)
+    def automaton(self) -> LazyDfa:
+        return LazyDfa(self.trie)
 
     @cached_property
     def guide(self) -> Guide:

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from pysim.engine.graphs import component_numbers
-from pysim.grammar.analysis import shortest_lengths
+from pysim.grammar.analysis import nullable, shortest_lengths
 from pysim.grammar.model import Grammar, Rule
-from pysim.graphs import closure
+from pysim.graphs import closure, component_numbers
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -38,8 +37,7 @@ class RuleTrie:
         self.grammar = grammar
         self.size = size = len(grammar.symbols)
         shortest = shortest_lengths(grammar)
-        self.nullable = {symbol for symbol, length in shortest.items() if not length}
-        self.weighted = any(rule.probability is not None for rule in grammar.rules)
+        self.nullable = nullable(grammar)
         self.owner = list(range(size))
         self.parent = [-1] * size
         self.label = [-1] * size  # the symbol between the parent and this dot

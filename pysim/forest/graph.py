@@ -107,7 +107,7 @@ class Graph:
         costs, choices = [0.0] * len(self.nodes), [0] * len(self.nodes)
         if self.bottom_up is None:
             self._settle_cycles(costs, choices)
-        elif self.trie.weighted:
+        elif self.trie.grammar.weighted:
             for node in self.bottom_up:
                 options = [cost(packing, costs) for packing in self.packings[node]]
                 costs[node] = min(options)

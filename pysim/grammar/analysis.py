@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import heapq
+from collections.abc import Mapping
+from functools import lru_cache
 
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure
 
 
-def shortest_lengths(grammar: Grammar) -> dict[int, int]:
+@lru_cache(maxsize=1)
+def shortest_lengths(grammar: Grammar) -> Mapping[int, int]:
     """The length of each symbol's shortest sentence. A symbol that derives none is left out."""
     uses: list[list[int]] = [[] for _ in grammar.symbols]
     for index, rule in enumerate(grammar.rules):

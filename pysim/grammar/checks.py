@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import filterfalse
 
 from pysim.errors import Diagnostic
-from pysim.grammar.analysis import reachable
+from pysim.grammar.analysis import reachable, shortest_lengths
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar
 
@@ -36,8 +35,11 @@ def warnings(grammar: Grammar, *, unreachable: bool = True) -> list[Diagnostic]:
     found = list(grammar.notes) if isinstance(grammar, NotedGrammar) else []
     found += [*_undefined(grammar, checked), *_unproductive(grammar, checked), *_odd_words(grammar)]
     unused = [s for s in named if s not in in_use and grammar.rules_of[s]]
-    if unreachable and unused:
-        found += (_other_entry_points if is_library else _unreachable)(grammar, unused)
+    if unreachable and unused and is_library:
+        found.append(_other_entry_points(grammar, unused))
+    elif unreachable:
+        problem = f"is unreachable from the start symbol {grammar.symbols[grammar.start].name!r}"
+        found += [_warn(grammar, symbol, problem) for symbol in unused]
     return found
 
 
@@ -53,28 +55,11 @@ def _undefined(grammar: Grammar, symbols: list[int]) -> Iterator[Diagnostic]:
 
 
 def _unproductive(grammar: Grammar, symbols: list[int]) -> Iterator[Diagnostic]:
-    productive = _productive(grammar)
+    productive = shortest_lengths(grammar)
     for symbol in symbols:
         if grammar.rules_of[symbol] and symbol not in productive:
             effect = ", so the grammar accepts nothing" if symbol == grammar.start else ""
             yield _warn(grammar, symbol, f"is unproductive: it derives no sentence{effect}")
-
-
-def _productive(grammar: Grammar) -> set[int]:
-    """The symbols that derive a sentence. A rule waits for one symbol at a time."""
-    productive = {symbol for symbol in grammar.terminals if grammar.symbols[symbol].tokens}
-    waiting: dict[int, list[tuple[int, Iterator[int]]]] = {}
-    for rule in grammar.rules:
-        ready = [] if rule.lhs in productive else [(rule.lhs, iter(rule.rhs))]
-        while ready:
-            lhs, rest = ready.pop()
-            missing = next(filterfalse(productive.__contains__, rest), None)
-            if missing is None:
-                productive.add(lhs)
-                ready += waiting.pop(lhs, ())
-            else:
-                waiting.setdefault(missing, []).append((lhs, rest))
-    return productive
 
 
 def _odd_words(grammar: Grammar) -> Iterator[Diagnostic]:
@@ -88,12 +73,7 @@ def _odd_words(grammar: Grammar) -> Iterator[Diagnostic]:
             )
 
 
-def _unreachable(grammar: Grammar, unused: list[int]) -> list[Diagnostic]:
-    start = grammar.symbols[grammar.start].name
-    return [_warn(grammar, s, f"is unreachable from the start symbol {start!r}") for s in unused]
-
-
-def _other_entry_points(grammar: Grammar, unused: list[int]) -> list[Diagnostic]:
+def _other_entry_points(grammar: Grammar, unused: list[int]) -> Diagnostic:
     used_by_others = {s for rule in grammar.rules for s in rule.rhs if s != rule.lhs}
     entries = [s for s in unused if s not in used_by_others] or unused
     shown = entries[:_NAMES_SHOWN]
@@ -102,4 +82,4 @@ def _other_entry_points(grammar: Grammar, unused: list[int]) -> list[Diagnostic]
         names += f" and {len(unused) - len(shown):,} more"
     start = grammar.symbols[grammar.start].name
     message = f"unreachable from the start rule {start!r}: {names}; --start picks another"
-    return [Diagnostic(grammar.symbols[entries[0]].location, message)]
+    return Diagnostic(grammar.symbols[entries[0]].location, message)

@@ -40,8 +40,8 @@ def _cut_up(rule: Rule, symbols: list[Symbol], optional: set[int]) -> Iterator[R
     for symbol in rule.rhs:
         if symbol in optional and count == _MAX_OPTIONAL:
             helper = len(symbols)
-            name = f"{symbols[rule.lhs].name}~{helper}"
-            symbols.append(Symbol(name, rule.location, hidden=True))
+            name, origins = f"{symbols[rule.lhs].name}~{helper}", symbols[rule.lhs].origins
+            symbols.append(Symbol(name, rule.location, hidden=True, origins=origins))
             yield Rule(helper, tuple(part), rule.location)
             if count == len(part):
                 optional.add(helper)

@@ -6,6 +6,7 @@ import heapq
 from collections.abc import Iterable
 
 from pysim.grammar.model import Grammar
+from pysim.grammar.prefixes import Prefixes
 
 
 def possible_lengths(grammar: Grammar, max_len: int) -> list[int]:
@@ -25,9 +26,12 @@ class LengthGraph:
     def __init__(self, grammar: Grammar, max_len: int, roots: Iterable[int] = ()) -> None:
         self.max_len = max_len
         self.empty = len(grammar.symbols)
-        self.pairs: dict[int, tuple[int, int]] = {}
-        self._pair_nodes: dict[tuple[int, int], int] = {}
-        self.choices = [[self._chain(rule.rhs) for rule in rules] for rules in grammar.rules_of]
+        tails = Prefixes(self.empty + 1)  # of the rules read backwards
+        self.choices = [
+            [tails.chain(rule.rhs[::-1])[-1] if rule.rhs else self.empty for rule in rules]
+            for rules in grammar.rules_of
+        ]
+        self.pairs = {node: (first, rest) for (rest, first), node in tails.pairs.items()}
         self.order = self._children_first(roots or [grammar.start])
         self.masks = [0] * (self.empty + 1 + len(self.pairs))
         self._mirrors: dict[int, int] = {}
@@ -43,14 +47,6 @@ class LengthGraph:
         if rest not in self._mirrors:
             self._mirrors[rest] = int(f"{self.masks[rest]:0{self.max_len + 1}b}"[::-1], 2)
         return self.masks[first] & (self._mirrors[rest] >> (self.max_len - length))
-
-    def _chain(self, rhs: tuple[int, ...]) -> int:
-        node = rhs[-1] if rhs else self.empty
-        for symbol in reversed(rhs[:-1]):
-            pair = symbol, node
-            node = self._pair_nodes.setdefault(pair, self.empty + 1 + len(self.pairs))
-            self.pairs[node] = pair
-        return node
 
     def _children_first(self, roots: Iterable[int]) -> list[int]:
         """The nodes that `roots` lead to, each after its children unless they form a cycle."""

@@ -17,13 +17,15 @@ class Symbol(NamedTuple):
     """A terminal, which matches any one of `tokens`, or a nonterminal, whose `tokens` is None.
 
     A hidden nonterminal is a helper that a reader or a lowering added, for a group or a
-    repetition. Trees show its children in its place.
+    repetition. Trees show its children in its place. Lowering fills in `origins`: the user's
+    rules that the symbol stands for, whole or in part, by their symbols' numbers.
     """
 
     name: str
     location: Location
     tokens: frozenset[int] | None = None
     hidden: bool = False
+    origins: frozenset[int] = frozenset()
 
 
 class Rule(NamedTuple):

@@ -16,6 +16,7 @@ from pysim.text.lines import BLOCK_BYTES, Block, is_utf8, read_blocks
 
 CHUNK_SENTENCES = 1 << 14
 CHUNK_SIZE = 1 << 20  # characters or tokens, and 64 for each sentence
+NOT_TEXT = "this is not text; save it as UTF-8, or as UTF-16 with a byte order mark"
 SentenceLike = str | bytes | Sequence[str | int | Sequence[str | int]]
 """Text, bytes, or a list of tokens in which an inner list gives one position's alternatives."""
 
@@ -194,10 +195,7 @@ def read_sentence_blocks(
         elif alphabet.words is None:
             yield block._replace(data=_BLANK_LINE.sub(b"\n", b"\n" + block.data)[1:])
         elif (stray := block.data.find(b"\0")) >= 0:
-            raise ParsegateError(
-                "this is not text; save it as UTF-8, or as UTF-16 with a byte order mark",
-                block.locate(block.data.count(b"\n", 0, stray)),
-            )
+            raise ParsegateError(NOT_TEXT, block.locate(block.data.count(b"\n", 0, stray)))
         elif block.data.isascii():
             yield block
         else:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import split_words, text_bytes
+from pysim.grammar.sentences import NOT_TEXT, split_words, text_bytes
 from pysim.text.files import PathLike, decode, input_name
 from pysim.text.lines import MAX_LINE_BYTES, read_chunks, without_byte_order_mark
 
@@ -46,9 +46,7 @@ def _whole_words(chunks: Iterable[bytes], location: Location) -> Iterator[bytes]
     unfinished = bytearray()
     for chunk in chunks:
         if b"\0" in chunk:
-            raise ParsegateError(
-                "this is not text; save it as UTF-8, or as UTF-16 with a byte order mark", location
-            )
+            raise ParsegateError(NOT_TEXT, location)
         if end := max(map(chunk.rfind, _SPACES)) + 1:
             yield bytes(unfinished) + chunk[:end]
             unfinished.clear()

@@ -5,11 +5,14 @@ import functools
 import pytest
 
 import parsegate
+from pysim.arch.folded.lowering import fold
 from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.lowering import passes
+from pysim.grammar.lowering.draft import with_origins
 from pysim.grammar.lowering.inlining import inline_automata
 from pysim.grammar.lowering.pipeline import lower
 from pysim.grammar.readers import read_grammar
+from pysim.grammar.stored import dump_grammar
 from tests.arch.support import ARITHMETIC, BRACKETS, EXAMPLES, SELMAN_HIRST
 from tests.random_grammars import random_grammar
 
@@ -98,3 +101,57 @@ def test_a_huge_repetition_is_not_written_out():
     assert lower(grammar, 32).terms < 200
     with pytest.raises(parsegate.ParsegateError, match="needs --max-len"):
         lower(grammar, None)
+
+
+def origins(grammar, symbol):
+    return {grammar.symbols[origin].name for origin in grammar.symbols[symbol].origins}
+
+
+def origins_after(grammar, text):
+    """The user's rules behind the added symbols that span exactly this text."""
+    sentence = tuple(text.encode())
+    added = {rule.lhs for rule in grammar.rules} - {grammar.start}
+    return set().union(*(origins(grammar, s) for s in added if sentence in language(grammar, s)))
+
+
+def test_a_state_knows_the_rules_that_it_is_a_place_in():
+    text = 'root ::= key "=" value ";"\nkey ::= "k" "x"+ "."\nvalue ::= "v" "x"+ "!"'
+    grammar = lower(parsegate.loads(text, "gbnf").grammar, None).grammar
+    assert origins_after(grammar, "kx") == {"key"}  # although both rules share the helper for x+
+    assert origins_after(grammar, "kx.") == {"key", "root"}
+    assert origins_after(grammar, "kx.=") == {"root"}
+    assert origins_after(grammar, "kx.=vx") == {"value"}
+
+
+def test_a_merged_state_stands_for_all_that_it_replaces():
+    text = 'root ::= (one | two) "."\none ::= "abc"\ntwo ::= "abd" | "xyd"'
+    grammar = inline_automata(with_origins(parsegate.loads(text, "gbnf").grammar))
+    assert origins_after(grammar, "a") == {"one", "two"}
+    assert origins_after(grammar, "x") == {"two"}
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("shared prefixes", "A -> 'a' 'b' 'c'\nB -> 'a' 'b' 'd'"),
+        ("unit cycles", "A -> B | 'a'\nB -> A | 'b'"),
+        ("token classes", "A -> B | 'a'\nB -> 'b'"),
+        ("equal pasts", "A -> 'a'\nB -> 'a'"),
+        ("equal futures", "A -> 'a'\nB -> 'b'"),
+        ("shared joins", "A -> C C\nB -> C C\nC -> 'c'"),
+    ],
+)
+def test_a_shared_symbol_stands_for_both_rules(name, rules):
+    grammar = PASSES[name](with_origins(parsegate.loads(f"S -> A 'x' | B 'x'\n{rules}").grammar))
+    used = {symbol for rule in grammar.rules for symbol in rule.rhs}
+    assert {"A", "B"} in [origins(grammar, symbol) for symbol in used]
+
+
+def test_every_lowered_nonterminal_comes_from_the_users_rules():
+    grammars = [parsegate.loads(random_grammar(seed)).grammar for seed in range(40)]
+    for grammar in [*grammars, *map(read_grammar, [EXAMPLES / "json.abnf", ARITHMETIC])]:
+        named = {s for s in grammar.nonterminals if not grammar.symbols[s].hidden}
+        for lowered in lower(grammar, LENGTH), fold(grammar, LENGTH, [grammar.start]):
+            for rule in lowered.grammar.rules:
+                assert set() < lowered.grammar.symbols[rule.lhs].origins <= named
+        assert dump_grammar(with_origins(grammar)) == dump_grammar(grammar)

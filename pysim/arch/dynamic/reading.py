@@ -58,7 +58,7 @@ class TreeReader:
         while stack:
             span, parent = stack.pop()
             symbol, start, length = span
-            name, _, tokens, hidden = grammar.symbols[symbol]
+            name, _, tokens, hidden, _ = grammar.symbols[symbol]
             if tokens and (found := [token for token in sentence[start] if token in tokens]):
                 self._add_leaf(parent, found[0])
             elif length and span not in chosen:

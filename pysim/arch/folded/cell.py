@@ -32,10 +32,7 @@ class Cell:
 
     def __init__(self, folded: Folded) -> None:
         grammar = folded.grammar
-        used = closure(
-            [grammar.start, *folded.slots],
-            lambda symbol: (child for rule in grammar.rules_of[symbol] for child in rule.rhs),
-        )
+        used = closure([grammar.start, *folded.slots], grammar.children)
         self.terminals: list[frozenset[int]] = []
         self.matches: list[list[Pair]] = []
         """Pairs of gates: one over the left part of a split, one over the right part."""
@@ -47,9 +44,11 @@ class Cell:
             sides: dict[int, set[tuple[int, ...]]] = defaultdict(set)
             for rule in (rule for symbol in group for rule in grammar.rules_of[symbol]):
                 sides[len(rule.rhs)].add(tuple(gate_of[child] for child in rule.rhs))
+            tokens = grammar.symbols[group[0]].tokens
+            self.terminals += [] if tokens is None else [tokens]
             self.gates.append(
                 Gate(
-                    self._add_terminal(grammar.symbols[group[0]].tokens),
+                    () if tokens is None else (len(self.terminals) - 1,),
                     self._add_matches([(left, right) for left, right in sides[2]]),
                     tuple(sorted(child for (child,) in sides[1] if child != gate)),
                 )
@@ -64,12 +63,6 @@ class Cell:
         self.slots = [gate_of[slot] for slot in folded.slots]
         self.outputs = sorted({self.root, *self.slots, *self.lefts, *self.rights})
         """The gates that have a register."""
-
-    def _add_terminal(self, tokens: frozenset[int] | None) -> tuple[int, ...]:
-        if tokens is None:
-            return ()
-        self.terminals.append(tokens)
-        return (len(self.terminals) - 1,)
 
     def _add_matches(self, pairs: list[Pair]) -> tuple[int, ...]:
         first = len(self.matches)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from pysim.arch.folded.contexts import add_contexts
-from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.lowering import passes
-from pysim.grammar.lowering.pipeline import Effect, effect_of
+from pysim.grammar.lowering.pipeline import Effect, Pass, Rewriting
 from pysim.grammar.model import Grammar
 
 
@@ -26,27 +26,21 @@ def fold(
     grammar: Grammar, max_len: int, reported: Sequence[int] = (), *, optimise: bool = True
 ) -> Folded:
     """Each pass leaves the reported symbols their sentences, and their places in parses."""
-    effects: list[Effect] = []
 
-    def noted(name: str, result: Grammar) -> Grammar:
-        effects.append(effect_of(name, result))
-        return result
+    def merging(keep: Sequence[int]) -> list[Pass]:
+        plan: list[Pass] = [
+            ("equal pasts", partial(passes.merge_equal_pasts, keep=keep)),
+            ("equal futures", partial(passes.merge_equal_futures, keep=keep)),
+            ("shared joins", passes.share_joins),
+        ]
+        return plan if optimise else []
 
-    def merged(grammar: Grammar, keep: Sequence[int]) -> Grammar:
-        if not optimise:
-            return grammar
-        grammar = noted("equal pasts", passes.merge_equal_pasts(grammar, keep))
-        grammar = noted("equal futures", passes.merge_equal_futures(grammar, keep))
-        return noted("shared joins", passes.share_joins(grammar))
-
-    noted("as written", grammar)
-    grammar = noted("empty rules", remove_empty_rules(grammar))
-    grammar = noted("prune", passes.prune(grammar, max_len))
+    done = Rewriting.begin(grammar, max_len)
     if optimise:
-        grammar = noted("token classes", passes.merge_token_classes(grammar, reported))
-    grammar = merged(noted("shared prefixes", passes.share_prefixes(grammar)), reported)
+        done = done.run(("token classes", partial(passes.merge_token_classes, keep=reported)))
+    done = done.run(("shared prefixes", passes.share_prefixes), *merging(reported))
     slots: tuple[int, ...] = ()
     if reported:
-        grammar, slots = add_contexts(grammar, reported)
-        grammar = merged(noted("contexts", grammar), slots)
-    return Folded(grammar, slots, tuple(effects))
+        ring, slots = add_contexts(done.grammar, reported)
+        done = done.after("contexts", ring).run(*merging(slots))
+    return Folded(done.grammar, slots, done.effects)

@@ -11,7 +11,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pysim.automata.nfa import ENTRY, Automaton, Edge
+from pysim.automata.nfa import ENTRY, Edge, Nfa
 from pysim.grammar.lowering.draft import Draft, Production
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure, components, set_bits
@@ -45,24 +45,21 @@ class _Inliner:
         self.max_states = max_states
         self.max_edges = max_edges
         self.first_call = grammar.alphabet.size
-        self.automata: dict[int, Automaton] = {}
+        self.automata: dict[int, Nfa] = {}
         self.inlined: set[int] = set()
         self.budget = _MAX_TOTAL_EDGES
 
     def run(self) -> Grammar:
         grammar = self.grammar
-
-        def children(symbol: int) -> list[int]:
-            return [child for child in grammar.children(symbol) if not grammar.is_terminal(child)]
-
-        groups = [set(group) for group in components([grammar.start], children)]
+        cycles = components([grammar.start], grammar.children)
+        groups = [set(group) for group in cycles if not grammar.is_terminal(group[0])]
         for group in groups:
             inner = (s for lhs in group for rule in grammar.rules_of[lhs] for s in rule.rhs[1:-1])
             if sum(symbol in group for symbol in inner) > _MAX_EMBEDDINGS:
                 raise _TooLargeError
         for group in groups:
             for symbol in sorted(group):
-                self.automata[symbol] = self._expanded(self._from_rules(symbol))
+                self.automata[symbol] = self._expanded(symbol, self._from_rules(symbol))
             self._eliminate(group)
         draft = Draft(grammar)
         kept = sorted(closure([grammar.start], self._callees))
@@ -89,7 +86,7 @@ class _Inliner:
                 continue
             self.inlined.add(symbol)
             for caller in sorted(callers[symbol] - self.inlined):
-                self.automata[caller] = self._expanded(self.automata[caller])
+                self.automata[caller] = self._expanded(caller, self.automata[caller])
                 callees[caller] = self._callees(caller) & group
                 for callee in callees[caller]:
                     callers[callee].add(caller)
@@ -103,38 +100,40 @@ class _Inliner:
         tokens = self.grammar.symbols[symbol].tokens
         return 1 << self.first_call + symbol if tokens is None else sum(1 << t for t in tokens)
 
-    def _from_rules(self, symbol: int) -> Automaton:
+    def _from_rules(self, symbol: int) -> Nfa:
         final, fresh = 1, itertools.count(2)
         edges: list[Edge] = []
         for rule in self.grammar.rules_of[symbol]:
             self._spend(len(rule.rhs))
             path = [ENTRY, *itertools.islice(fresh, len(rule.rhs) - 1), final]
             edges += zip(path, path[1:], map(self._label, rule.rhs), strict=False)
-        return Automaton.build(edges, [final]).reduced()
+        return Nfa.build(edges, [final], [0] + [1 << symbol] * (next(fresh) - 1)).reduced()
 
-    def _expanded(self, automaton: Automaton) -> Automaton:
+    def _expanded(self, caller: int, automaton: Nfa) -> Nfa:
         """Replace calls of inlined symbols by copies, one for each state that they return to."""
         while due := self.inlined.intersection(set_bits(automaton.letters >> self.first_call)):
             calls = sum(map(self._label, due))
             edges = [(source, target, label & ~calls) for source, target, label in automaton.edges]
             jumps = []
             copies: dict[tuple[int, int], int] = {}
-            base = len(automaton.states)
+            origins = list(automaton.origins)
             for source, target, label in automaton.edges:
                 for symbol in set_bits((label & calls) >> self.first_call):
                     if (symbol, target) not in copies:
                         callee = self.automata[symbol]
-                        copies[symbol, target] = base
+                        base = copies[symbol, target] = len(origins)
                         edges += [(base + s, base + t, letters) for s, t, letters in callee.edges]
                         jumps += [(base + final, target) for final in callee.finals]
-                        base += len(callee.states)
+                        # A copy of a helper is a part of its caller alone, not of all its users.
+                        own = self.grammar.symbols[symbol].hidden << symbol
+                        origins += [o ^ own | 1 << caller if o & own else o for o in callee.origins]
                         if len(edges) > self.max_edges:
                             raise _TooLargeError
                     jumps.append((source, copies[symbol, target]))
-            automaton = Automaton.build(edges, automaton.finals, jumps)
+            automaton = Nfa.build(edges, automaton.finals, origins, jumps)
         return self._smallest(automaton)
 
-    def _looped(self, symbol: int) -> Automaton:
+    def _looped(self, symbol: int) -> Nfa:
         """Turn a symbol's calls of itself at either end into loops.
 
         `A -> b | p A | A s | A i A` has the sentences `p* b s* (i p* b s*)*`: a leading call
@@ -152,15 +151,15 @@ class _Inliner:
                 jumps.append((complete, target) if leading else (source, restart))
                 label &= ~call
             edges.append((restart if leading else source, target, label))
-        return self._smallest(Automaton.build(edges, automaton.finals, jumps))
+        return self._smallest(Nfa.build(edges, automaton.finals, [*automaton.origins, 0, 0], jumps))
 
-    def _smallest(self, automaton: Automaton) -> Automaton:
+    def _smallest(self, automaton: Nfa) -> Nfa:
         self._spend(len(automaton.edges))
         reduced = automaton.reduced()
         deterministic = reduced.determinised()
         return min(reduced, deterministic.reduced(), key=self._cost) if deterministic else reduced
 
-    def _cost(self, automaton: Automaton) -> int:
+    def _cost(self, automaton: Nfa) -> int:
         joins = {
             (target, callee)
             for _, target, label in automaton.edges
@@ -176,7 +175,8 @@ class _Inliner:
     def _to_rules(self, draft: Draft, symbol: int) -> Iterator[Production]:
         """Each state becomes a symbol that spans what leads from the entry to it."""
         automaton = self.automata[symbol]
-        helpers = {state: draft.helper(symbol) for state in automaton.states[1:]}
+        origins = [set_bits(mask) for mask in automaton.origins]
+        helpers = {state: draft.helper(symbol, origins[state]) for state in automaton.states[1:]}
         for source, target, label in automaton.edges:
             before = () if source == ENTRY else (helpers[source],)
             if tokens := frozenset(set_bits(label & (1 << self.first_call) - 1)):

@@ -11,6 +11,7 @@ from pysim.automata.partition import representatives
 from pysim.grammar.analysis import shortest_lengths
 from pysim.grammar.lowering.draft import Draft, Production
 from pysim.grammar.model import Grammar
+from pysim.grammar.prefixes import Prefixes
 from pysim.graphs import components
 
 
@@ -38,16 +39,14 @@ def prune(grammar: Grammar, max_len: int | None = None) -> Grammar:
 def share_prefixes(grammar: Grammar) -> Grammar:
     """Cut rules to at most two symbols, with one helper for each distinct beginning."""
     draft = Draft(grammar)
-    helpers: dict[tuple[int, ...], int] = {}
+    prefixes = Prefixes(len(grammar.symbols))
     productions: list[Production] = []
-    for rule in grammar.rules:
-        pair = rule.rhs[:2]
-        for symbol in rule.rhs[2:]:
-            if pair not in helpers:
-                helpers[pair] = draft.helper(rule.lhs)
-            pair = (helpers[pair], symbol)
-        productions.append((rule.lhs, pair))
-    return draft.finish([*productions, *((helper, pair) for pair, helper in helpers.items())])
+    for lhs, rhs, *_ in grammar.rules:
+        chain = prefixes.chain(rhs[:-1])
+        for helper in chain[1:]:
+            draft.inherit(helper if helper < len(draft.symbols) else draft.helper(lhs), lhs)
+        productions.append((lhs, (*chain[-1:], *rhs[-1:])))
+    return draft.finish([*productions, *((n, pair) for pair, n in prefixes.pairs.items())])
 
 
 def break_unit_cycles(grammar: Grammar) -> Grammar:
@@ -72,11 +71,12 @@ def merge_token_classes(grammar: Grammar, keep: Collection[int] = ()) -> Grammar
         replaceable = rules and not others and symbol != grammar.start and symbol not in keep
         if replaceable and all(len(rule.rhs) == 1 and rule.rhs[0] in classes for rule in rules):
             classes[symbol] = frozenset().union(*(classes[rule.rhs[0]] for rule in rules))
-    productions = [
-        (rule.lhs, tuple(draft.terminal(classes[s]) if s in classes else s for s in rule.rhs))
-        for rule in grammar.rules
-        if rule.lhs not in classes
-    ]
+            draft.inherit(symbol, *grammar.children(symbol))
+
+    def replaced(s: int) -> int:
+        return draft.inherit(draft.terminal(classes[s]), s) if s in classes else s
+
+    productions = [(r.lhs, (*map(replaced, r.rhs),)) for r in grammar.rules if r.lhs not in classes]
     productions = _merge_final_terminals(draft, productions)
     productions = _merge_final_terminals(draft, [(lhs, rhs[::-1]) for lhs, rhs in productions])
     return draft.finish((lhs, rhs[::-1]) for lhs, rhs in productions)
@@ -86,12 +86,13 @@ def _merge_final_terminals(draft: Draft, productions: list[Production]) -> list[
     endings: dict[Production, set[int]] = defaultdict(set)
     merged = []
     for lhs, rhs in productions:
-        if (tokens := draft.symbols[rhs[-1]].tokens) is None:
+        if draft.symbols[rhs[-1]].tokens is None:
             merged.append((lhs, rhs))
         else:
-            endings[lhs, rhs[:-1]] |= tokens
+            endings[lhs, rhs[:-1]].add(rhs[-1])
     for (lhs, beginning), ending in endings.items():
-        merged.append((lhs, (*beginning, draft.terminal(frozenset(ending)))))
+        tokens = frozenset().union(*(draft.symbols[each].tokens or () for each in ending))
+        merged.append((lhs, (*beginning, draft.inherit(draft.terminal(tokens), *ending))))
     return merged
 
 
@@ -145,6 +146,8 @@ def share_joins(grammar: Grammar) -> Grammar:
         if key not in unions:
             unions[key] = draft.helper(lhs) if len(key) > 1 else choices[0]
             productions += [(unions[key], (left,)) for left in choices]
+        if len(key) > 1:
+            draft.inherit(unions[key], lhs)
         joins.append((lhs, (unions[key], right)))
     uses = Counter(rhs for _, rhs in joins)
     shared: dict[tuple[int, ...], int] = {}
@@ -152,7 +155,7 @@ def share_joins(grammar: Grammar) -> Grammar:
         if uses[rhs] > 1 and rhs not in shared:
             shared[rhs] = draft.helper(lhs)
             productions.append((shared[rhs], rhs))
-        productions.append((lhs, (shared[rhs],) if rhs in shared else rhs))
+        productions.append((lhs, (draft.inherit(shared[rhs], lhs),) if rhs in shared else rhs))
     return draft.finish(productions)
 
 
@@ -162,7 +165,11 @@ def is_join(grammar: Grammar, rhs: tuple[int, ...]) -> bool:
 
 
 def _renamed(grammar: Grammar, stand_in: Mapping[int, int]) -> Grammar:
-    return Draft(grammar).finish(
+    draft = Draft(grammar)
+    for symbol, heir in stand_in.items():
+        if heir != symbol:
+            draft.inherit(heir, symbol)
+    return draft.finish(
         (stand_in.get(rule.lhs, rule.lhs), tuple(stand_in.get(s, s) for s in rule.rhs))
         for rule in grammar.rules
     )

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from pysim.errors import ParsegateError
+from pysim.grammar.collector import collector_paused
 from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.lengths import possible_lengths
 from pysim.grammar.lowering import passes
 from pysim.grammar.lowering.anchoring import floating_symbols
+from pysim.grammar.lowering.draft import with_origins
 from pysim.grammar.lowering.inlining import MAX_EDGES, inline_automata
 from pysim.grammar.model import Grammar
 from pysim.graphs import set_bits
 
-Pass = tuple[str, Callable[[Grammar], Grammar | None]]
+Pass = tuple[str, Callable[[Grammar], Grammar]]
 # With this many edges for each term of the best form so far, an automaton will not shrink enough.
 _SHRINKAGE = 8
 
@@ -29,6 +31,33 @@ class Effect(NamedTuple):
     terminals: int
     rules: int
     joins: int
+
+
+class Rewriting(NamedTuple):
+    """A grammar on its way through the passes, and the effect of each so far."""
+
+    grammar: Grammar
+    effects: tuple[Effect, ...] = ()
+
+    @classmethod
+    def begin(cls, grammar: Grammar, max_len: int | None) -> Rewriting:
+        """Run the passes that every architecture opens with."""
+        begun = cls(grammar).after("as written", with_origins(grammar))
+        prune = partial(passes.prune, max_len=max_len)
+        return begun.run(("empty rules", remove_empty_rules), ("prune", prune))
+
+    @collector_paused()
+    def run(self, *plan: Pass) -> Rewriting:
+        for name, rewrite in plan:
+            self = self.after(name, rewrite(self.grammar))
+        return self
+
+    def after(self, name: str, grammar: Grammar) -> Rewriting:
+        rules = grammar.rules
+        terminals = {s for rule in rules for s in rule.rhs if grammar.is_terminal(s)}
+        joins = sum(max(sum(s not in terminals for s in rule.rhs) - 1, 0) for rule in rules)
+        effect = Effect(name, len({rule.lhs for rule in rules}), len(terminals), len(rules), joins)
+        return Rewriting(grammar, (*self.effects, effect))
 
 
 @dataclass(frozen=True)
@@ -47,32 +76,32 @@ def lower(
     grammar: Grammar, max_len: int | None, *, anchored: bool = True, optimise: bool = True
 ) -> Lowered:
     """The cheapest form that the passes find. Unless `anchored`, a match may begin anywhere."""
-    prune = partial(passes.prune, max_len=max_len)
-    opening: list[Pass] = [("empty rules", remove_empty_rules), ("prune", prune)]
-    binary: list[Pass] = [
-        ("shared prefixes", passes.share_prefixes),
-        ("unit cycles", passes.break_unit_cycles),
-    ]
     merging: list[Pass] = [
-        ("shared prefixes", passes.share_prefixes),
         ("token classes", passes.merge_token_classes),
         ("equal pasts", passes.merge_equal_pasts),
         ("equal futures", passes.merge_equal_futures),
         ("shared joins", passes.share_joins),
         ("unit cycles", passes.break_unit_cycles),
-        ("prune again", prune),
+        ("prune again", partial(passes.prune, max_len=max_len)),
     ]
+    plan = merging if optimise else [("unit cycles", passes.break_unit_cycles)]
 
-    def attempt(*plan: Pass) -> Lowered | None:
-        return _apply(grammar, [*opening, *plan], max_len, anchored, optimise)
+    def finish(begun: Rewriting) -> Lowered | None:
+        result, effects = begun.run(("shared prefixes", passes.share_prefixes), *plan)
+        defined = {rule.lhs for rule in result.rules}
+        floating = frozenset(floating_symbols(result) if anchored and optimise else defined)
+        if floating and max_len is None:
+            return None
+        return Lowered(result, floating, _terms(result, floating, max_len or 1), effects)
 
-    best = attempt(*merging) if optimise else attempt(*binary)
+    opened = Rewriting.begin(grammar, max_len)
+    best = finish(opened)
     # Copying a large automaton into every caller can cost more than the joins that it saves.
     sizes = {"small automata": max_len // 2} if max_len else {}
     for name, max_states in (sizes | {"automata": MAX_EDGES} if optimise else {}).items():
         max_edges = min(_SHRINKAGE * best.terms, MAX_EDGES) if best else MAX_EDGES
-        inline = partial(inline_automata, max_states=max_states, max_edges=max_edges)
-        lowered = attempt((name, inline), *merging)
+        inlined = inline_automata(opened.grammar, max_states, max_edges)
+        lowered = finish(opened.after(name, inlined)) if inlined else None
         if lowered and (best is None or lowered.terms <= best.terms):
             best = lowered
     if best is None:
@@ -81,29 +110,6 @@ def lower(
             "automaton of moderate size can take longer sentences"
         )
     return best
-
-
-def _apply(
-    grammar: Grammar, plan: Sequence[Pass], max_len: int | None, anchored: bool, optimise: bool
-) -> Lowered | None:
-    effects = [effect_of("as written", grammar)]
-    for name, rewrite in plan:
-        if (rewritten := rewrite(grammar)) is None:
-            return None
-        grammar = rewritten
-        effects.append(effect_of(name, grammar))
-    defined = {rule.lhs for rule in grammar.rules}
-    floating = frozenset(floating_symbols(grammar) if anchored and optimise else defined)
-    if floating and max_len is None:
-        return None
-    return Lowered(grammar, floating, _terms(grammar, floating, max_len or 1), tuple(effects))
-
-
-def effect_of(name: str, grammar: Grammar) -> Effect:
-    terminals = {s for rule in grammar.rules for s in rule.rhs if grammar.is_terminal(s)}
-    joins = sum(max(sum(s not in terminals for s in rule.rhs) - 1, 0) for rule in grammar.rules)
-    nonterminals = {rule.lhs for rule in grammar.rules}
-    return Effect(name, len(nonterminals), len(terminals), len(grammar.rules), joins)
 
 
 def _terms(grammar: Grammar, floating: frozenset[int], max_len: int) -> int:
