@@ -56,7 +56,7 @@ class Builder:
 
     def add(self, name: str, tokens: frozenset[int] | None = None, *, hidden: bool = False) -> int:
         location = self.source.locate(self.offset)
-        self.symbols.append(tuple.__new__(Symbol, (name, location, tokens, hidden)))
+        self.symbols.append(Symbol(name, location, tokens, hidden))
         return len(self.symbols) - 1
 
     def word(self, word: str) -> int:

@@ -73,7 +73,7 @@ class _RuleMaker:
         lhs = self.symbol(definition.name, namespace)
         earlier, location = builder.symbols[lhs].location, builder.source.locate(builder.offset)
         if lhs not in builder.choices or sign == "::=":
-            builder.symbols[lhs] = tuple.__new__(Symbol, (name, location, None, definition.hidden))
+            builder.symbols[lhs] = Symbol(name, location, None, definition.hidden)
         if namespace is self.syntax.main and not definition.built_in:
             self.own_rules[lhs] = None
         if self.syntax.plain:
