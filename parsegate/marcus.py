@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from pysim.marcus import host, models
 from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
@@ -233,8 +233,7 @@ def export(part: str, model: Model | PathLike = "paper", *, name: str = "marcus"
     """The text of a C `header` with weights and inference, of a `$readmemh` `memory` image, or of
     a rule model's `rules` or `lexicon`. `name` prefixes the names in C."""
     loaded = load_model(model)
-    if part not in EXPORTS:
-        raise ParsegateError(f"no part {part!r}; choose from {', '.join(EXPORTS)}")
+    check_choice("part", part, EXPORTS)
     if part in ("rules", "lexicon"):
         if not isinstance(loaded, PaperModel):
             raise ParsegateError(f"a treebank model has no {part}")

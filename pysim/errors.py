@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Collection
 from types import ModuleType
 from typing import NamedTuple
 
@@ -38,6 +39,11 @@ class ParsegateError(Exception):
 
     def __str__(self) -> str:
         return f"{self.location}: {self.message}" if self.location else self.message
+
+
+def check_choice(what: str, name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise ParsegateError(f"no {what} {name!r}; choose from {', '.join(choices)}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pysim.errors import ParsegateError
+from pysim.errors import check_choice
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,5 @@ DEVICES = {
 
 
 def device_named(name: str) -> Device:
-    if name not in DEVICES:
-        raise ParsegateError(f"no device {name!r}; choose from {', '.join(DEVICES)}")
+    check_choice("device", name, DEVICES)
     return DEVICES[name]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from pysim.wire.protocol import Carrier, Request, Response
 
 # Parsing in software checks its engine here too, and must not wait for Amaranth to load.
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 
 
 def check_engine(engine: str, engines: Sequence[str], port: object) -> None:
-    if engine not in engines:
-        raise ParsegateError(f"no engine {engine!r}; choose from {', '.join(engines)}")
+    check_choice("engine", engine, engines)
     if port is not None and engine != "model":
         raise ParsegateError("a port takes the place of an engine; give only one of them")
 

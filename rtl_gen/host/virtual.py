@@ -13,7 +13,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Self
 
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from rtl_gen.board.system import system_sources
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.flow.boards import FAST_BAUD
@@ -33,8 +33,7 @@ class VirtualBoard:
     port: str
 
     def __init__(self, bundle: Bundle, simulator: str = "verilator", noise: Noise | None = None):
-        if simulator not in SIMULATORS:
-            raise ParsegateError(f"no simulator {simulator!r}; choose from {', '.join(SIMULATORS)}")
+        check_choice("simulator", simulator, SIMULATORS)
         if not hasattr(os, "openpty"):
             raise ParsegateError("a virtual board needs pseudo-terminals; on Windows, use WSL")
         self.noise = noise

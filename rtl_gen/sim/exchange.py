@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pysim.errors import ParsegateError
+from pysim.errors import check_choice
 from pysim.wire.protocol import Request
 from rtl_gen.design import Design
 from rtl_gen.sim import amaranth_engine, verilog_engine
@@ -32,8 +32,7 @@ def simulate(
     Unless `back_to_back`, each request waits for the response before it, so that its clocks hold
     no time spent queueing. By default only pipelined designs are fed back to back.
     """
-    if engine not in ENGINES:
-        raise ParsegateError(f"no simulator {engine!r}; choose from {', '.join(ENGINES)}")
+    check_choice("simulator", engine, ENGINES)
     overlap = design.pipelined if back_to_back is None else back_to_back
     if engine == "amaranth":
         return _exchanges(amaranth_engine.run(design, requests, overlap))

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from pysim.errors import ParsegateError, import_extra
+from pysim.errors import ParsegateError, check_choice, import_extra
 from rtl_gen.bundle.manifest import FILE_NAME, Bundle
 from rtl_gen.bundle.vectors import bench_source, golden_vectors
 from rtl_gen.tools import environment_for, run
@@ -36,8 +36,7 @@ class Verification:
 
 
 def run_bench(bundle: Bundle, simulator: str, cases: int, seed: int) -> Verification:
-    if simulator not in SIMULATORS:
-        raise ParsegateError(f"no simulator {simulator!r}; choose from {', '.join(SIMULATORS)}")
+    check_choice("simulator", simulator, SIMULATORS)
     import_extra("cocotbext.axi", "sim")
     environment = environment_for(SIMULATORS[simulator])
     # cocotb's runner changes its behaviour when it believes that pytest is running it.

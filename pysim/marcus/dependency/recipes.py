@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from pysim.marcus.dependency.vocabulary import TABLES, Feature, Vocabulary
 
 MAX_BYTES = 2_000_000
@@ -127,8 +127,7 @@ RECIPES = {
 
 
 def recipe_named(name: str, epochs: int | None = None, max_bytes: int | None = None) -> Recipe:
-    if name not in RECIPES:
-        raise ParsegateError(f"no recipe {name!r}; choose from {', '.join(RECIPES)}")
+    check_choice("recipe", name, RECIPES)
     recipe = RECIPES[name]
     epochs = recipe.epochs if epochs is None else epochs
     max_bytes = recipe.max_bytes if max_bytes is None else max_bytes

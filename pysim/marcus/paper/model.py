@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim.errors import ParsegateError
+from pysim.errors import check_choice
 from pysim.fixed import Range, winner
 from pysim.marcus.network import VERSIONS, Perceptron
 from pysim.marcus.paper.lexicon import EnglishLexicon, lexicon_from_text
@@ -74,8 +74,7 @@ class PaperModel:
         return sum(layer.size for layer in self.network.layers)
 
     def judge(self, control: str = "fixed") -> Callable[[View], Verdict]:
-        if control not in CONTROLS:
-            raise ParsegateError(f"no control {control!r}; choose from {', '.join(CONTROLS)}")
+        check_choice("control", control, CONTROLS)
         return self._judges[control]
 
     @cached_property
