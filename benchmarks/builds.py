@@ -17,6 +17,7 @@ from parsegate.hardware import design
 from pysim.grammar.sentences import SentenceLike, encode
 from pysim.wire.protocol import Status, status_of
 from pysim.wire.requests import request_for
+from rtl_gen.arch.options import Options
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.sim.exchange import simulate
 
@@ -63,13 +64,8 @@ class Case:
 
     @property
     def flags(self) -> list[str]:
-        flags = ["--arch", self.arch]
-        flags += ["--max-len", str(self.max_len)] if self.max_len else []
-        flags += ["--start", self.start] if self.start else []
-        flags += ["--scan"] if self.options.get("scan") else []
-        flags += [] if self.options.get("optimise", True) else ["--no-optimise"]
-        flags += ["--lanes", str(self.options["lanes"])] if "lanes" in self.options else []
-        return flags + [f"--report={rule}" for rule in self.options.get("report", ())]
+        flags = Options(self.arch, self.max_len, **self.options).arguments()
+        return flags + (["--start", self.start] if self.start else [])
 
     @property
     def label(self) -> str:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Unpack
+from typing import Any
 
 from parsegate.grammars import GrammarLike, as_grammar
-from parsegate.hardware import HardwareOptions, design
+from parsegate.hardware import design
 from parsegate.simulation import results_from
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
@@ -17,13 +17,13 @@ from pysim.grammar.stored import dump_grammar
 from pysim.results.result import Result
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
-from rtl_gen.arch.stream.host import scan_in_windows
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
 from rtl_gen.host.carrier import carrier
 from rtl_gen.host.link import BoardLink as Link
 from rtl_gen.host.noise import Noise
 from rtl_gen.host.port import Port
+from rtl_gen.host.scanning import scan_in_windows
 from rtl_gen.host.virtual import VirtualBoard
 
 __all__ = [
@@ -56,7 +56,7 @@ def parse_on_board(
     grammar: GrammarLike,
     sentences: Iterable[SentenceLike | Encoded],
     port: PathLike | Port,
-    **options: Unpack[HardwareOptions],
+    **options: Any,
 ) -> Iterator[Result]:
     """What the board answers for each sentence.
 
@@ -72,7 +72,7 @@ def scan_on_board(
     grammar: GrammarLike,
     pieces: Iterable[Sequence[int]],
     port: PathLike | Port,
-    **options: Unpack[HardwareOptions],
+    **options: Any,
 ) -> Iterator[tuple[int, int]]:
     """The end and length of each match that a board finds in a stream of pieces of tokens."""
     grammar, port = as_grammar(grammar), Port.of(port)
@@ -80,7 +80,7 @@ def scan_on_board(
     yield from scan_in_windows(pieces, hardware.max_len, carrier(hardware, port=port))
 
 
-def _held(grammar: Grammar, port: Port, options: HardwareOptions) -> GrammarDesign:
+def _held(grammar: Grammar, port: Port, options: dict[str, Any]) -> GrammarDesign:
     """The design on the board. A bundle's must be what was asked for."""
     hardware = port.design(GrammarDesign)  # type: ignore[type-abstract]
     if hardware is None:
@@ -91,7 +91,7 @@ def _held(grammar: Grammar, port: Port, options: HardwareOptions) -> GrammarDesi
         raise ParsegateError(cause, location)
     for name, built in dataclasses.asdict(hardware.options).items():
         asked = options.get(name)
-        if name != "report" and asked not in (built, None, "auto"):
+        if name not in ("report", "device") and asked not in (built, None, "auto"):
             cause = f"this bundle was generated with {name} = {built}, not {asked}"
             raise ParsegateError(cause, location)
     reported, wanted = hardware.options.report, options.get("report") or ()

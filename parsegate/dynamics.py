@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from parsegate.grammars import GrammarLike, as_grammar
 from pysim.arch.dynamic.parser import DynamicParser
 from pysim.arch.dynamic.reading import TreeReader
-from pysim.arch.dynamic.settings import CUTOFF, Dynamics
+from pysim.arch.dynamic.settings import Dynamics, choose_dynamics
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
@@ -39,22 +39,6 @@ class Tuning(TypedDict, total=False):
 class DynamicsOptions(Tuning, total=False):
     disambiguate: bool
     near_miss: bool
-
-
-def choose_dynamics(grammar: Grammar, **options: Unpack[DynamicsOptions]) -> Dynamics:
-    if unknown := options.keys() - DynamicsOptions.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    near, cutoff = options.get("near_miss", False), options.get("cutoff")
-    if cutoff is not None and not near:
-        raise ParsegateError("--cutoff needs --near-miss")
-    weighted = any(rule.probability is not None for rule in grammar.rules)
-    mutual = options.get("disambiguate", not near) and not weighted
-    return Dynamics(
-        options.get("inhibition") or ("mutual" if mutual else "ranked"),
-        float(CUTOFF if cutoff is None else cutoff) if near else None,
-        options.get("seed", 0),
-        options.get("fixed_point", True),
-    )
 
 
 def disambiguate(grammar: GrammarLike, sentence: SentenceLike, **tuning: Unpack[Tuning]) -> Settled:
@@ -112,9 +96,8 @@ def design(
     grammar = as_grammar(grammar)
     if max_len is None:
         raise ParsegateError("a core that disambiguates, or finds near misses, needs --max-len")
-    if spare_rules:
-        options["near_miss"], options["disambiguate"] = True, False
-    return DynamicDesign(grammar, max_len, choose_dynamics(grammar, **options), spare_rules)
+    dynamics = choose_dynamics(grammar, spare_rules=spare_rules, **options)
+    return DynamicDesign(grammar, max_len, dynamics, spare_rules)
 
 
 def generate(

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import starmap
-from typing import Unpack
+from typing import Any
 
 from parsegate.grammars import GrammarLike, as_grammar
-from parsegate.hardware import HardwareOptions, design
+from parsegate.hardware import design
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.results.result import Result
+from pysim.wire.matches import matches_in
 from pysim.wire.protocol import Beat, Carrier, Response, carried
 from pysim.wire.requests import request_for
 from rtl_gen.arch.base import GrammarDesign
-from rtl_gen.arch.stream.scan import matches_in
 from rtl_gen.host.carrier import carrier
 
 
@@ -22,7 +22,7 @@ def simulate(
     sentences: Iterable[SentenceLike | Encoded],
     *,
     engine: str = "amaranth",
-    **options: Unpack[HardwareOptions],
+    **options: Any,
 ) -> Iterator[Result]:
     """What the hardware answers, with the clocks that each answer took.
 

@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from parsegate.grammars import GrammarLike, as_grammar
 from pysim.arch.network.size import network_size
 from pysim.wire.limits import MAX_LEN
-from rtl_gen.arch.base import Options
-from rtl_gen.arch.choice import DEFAULT_TARGET, Candidate, candidates, check_target, fastest
+from rtl_gen.arch.options import Options
 from rtl_gen.flow.boards import BOARDS
+from rtl_gen.flow.choice import Candidate, candidates, check_target, fastest
 from rtl_gen.flow.devices import DEVICES
 
 
-def info(
-    grammar: GrammarLike,
-    *,
-    max_len: int | None = None,
-    device: str = DEFAULT_TARGET,
-    scan: bool = False,
-    report: Sequence[str] = (),
-    lanes: int = 1,
-    optimise: bool = True,
-) -> dict[str, Any]:
+def info(grammar: GrammarLike, **options: Any) -> dict[str, Any]:
     """What `parsegate info --json` prints. Estimates are for `device`, which may be a board."""
-    grammar = as_grammar(grammar)
+    grammar, chosen = as_grammar(grammar), Options(**options)
+    max_len, device = chosen.max_len, chosen.device
     check_target(device)
     found: dict[str, Any] = {"rules": len(grammar.rules), "max_len": max_len}
     if max_len is not None and max_len <= MAX_LEN:
@@ -40,12 +31,12 @@ def info(
                 "match_units": unpruned.match_units,
             },
         }
-    choices = candidates(grammar, Options("auto", max_len, scan, tuple(report), lanes, optimise))
+    choices = candidates(grammar, chosen)
     best = fastest(choices, device)
     return found | {
         "device": device,
-        "estimates": {each.design.arch: _described(each, device) for each in choices},
-        "auto": best.design.arch if best else None,
+        "estimates": {each.design.options.arch: _described(each, device) for each in choices},
+        "auto": best.design.options.arch if best else None,
     }
 
 

@@ -6,8 +6,9 @@ from typing import Unpack
 
 import numpy as np
 
-from parsegate.dynamics import DynamicsOptions, choose_dynamics, design
+from parsegate.dynamics import DynamicsOptions, design
 from parsegate.grammars import GrammarLike, as_grammar
+from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.arch.network.three_level import ON, PRIMED
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import Encoded, SentenceLike, encode

@@ -1,72 +1,45 @@
-"""The options that shape a grammar's hardware."""
+"""The flags for the fields of `Options`."""
 
 from __future__ import annotations
 
 import argparse
+from collections.abc import Collection
 from typing import Any
 
 from parsegate.cli.options import bounded_int
+from rtl_gen.arch.options import DYNAMICS, FLAGS, Options
+from rtl_gen.arch.registry import ARCHITECTURES, arch_names
 
 ENGINES = ("model", "amaranth", "icarus", "verilator")
 
 
-def add_architecture_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--arch",
-        choices=("network", "stream", "folded", "auto"),
-        help="the architecture (default: stream, or folded with --report); auto takes the fastest "
-        "that fits",
-    )
+def add_option(parser: argparse._ActionsContainer, name: str, default_help: str = "") -> None:
+    flag, default = FLAGS[name], getattr(Options, name)
+    more = {"dest": name, "default": default, "help": flag.help.replace("{}", default_help)}
+    if isinstance(default, bool):
+        more["action"] = "store_false" if default else "store_true"
+    elif default == ():
+        more |= {"action": "append", "default": []}
+    elif flag.bounds:
+        more["type"] = bounded_int(flag.bounds[1], minimum=flag.bounds[0])
+    elif name == "arch":
+        more["choices"] = (*arch_names(), "auto")
+    parser.add_argument(*flag.names, **more | flag.argparse)
 
 
-def add_core_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--lanes", type=bounded_int(64), default=1, metavar="N", help="cores behind the one stream"
-    )
-    parser.add_argument(
-        "--no-optimise",
-        "--no-optimize",
-        dest="optimise",
-        action="store_false",
-        help="only cut the rules to two symbols; skip the passes that make the core smaller",
-    )
+def add_core_arguments(parser: argparse.ArgumentParser, but: Collection[str] = ()) -> None:
+    defaults = {
+        "arch": ", or ".join(filter(None, (each.default_help for each in ARCHITECTURES.values()))),
+        "max_len": "no limit, which only a regular grammar allows",
+    }
+    for name in FLAGS:
+        if name not in (*but, *DYNAMICS):
+            add_option(parser, name, defaults.get(name, ""))
 
 
-def add_bundle_shape_arguments(parser: argparse.ArgumentParser) -> None:
-    """What `info` and `generate` share; `bundle_shape` turns them into keyword arguments."""
-    add_length_argument(parser, "no limit, which only a regular grammar allows")
-    add_core_arguments(parser)
-    parser.add_argument(
-        "--scan", action="store_true", help="report each match in an endless stream"
-    )
-    parser.add_argument(
-        "--report",
-        action="append",
-        default=[],
-        metavar="RULE",
-        help="also send this rule's spans in complete parses; may be repeated",
-    )
-    parser.add_argument(
-        "--device",
-        "--board",
-        default="ecp5-85k-6",
-        metavar="D",
-        help="the device or board for estimates and --arch auto (default: %(default)s)",
-    )
-
-
-def bundle_shape(args: argparse.Namespace) -> dict[str, Any]:
-    names = ("max_len", "lanes", "optimise", "scan", "report", "device")
-    return {name: getattr(args, name) for name in names}
-
-
-def add_length_argument(parser: argparse.ArgumentParser, default: str) -> None:
-    parser.add_argument(
-        "--max-len",
-        type=bounded_int(2**31 - 1),
-        metavar="L",
-        help=f"the most tokens in a sentence (default: {default})",
-    )
+def given(args: argparse.Namespace) -> dict[str, Any]:
+    """The options on the command line, as keyword arguments."""
+    return Options(**{name: value for name, value in vars(args).items() if name in FLAGS}).given()
 
 
 def add_engine_argument(parser: argparse.ArgumentParser) -> None:

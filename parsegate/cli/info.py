@@ -14,12 +14,12 @@ from parsegate.sizing import info
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
-    hardware_options.add_bundle_shape_arguments(parser)
+    hardware_options.add_core_arguments(parser, but=["arch"])
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
-    found = info(load_grammar(args), **hardware_options.bundle_shape(args))
+    found = info(load_grammar(args), **hardware_options.given(args))
     if args.json:
         print(json.dumps(found))
         return 0

@@ -14,6 +14,7 @@ from pysim.errors import ParsegateError
 from pysim.grammar.sentences import read_sentences
 from pysim.results.learned import Learned, check_output
 from pysim.wire.protocol import Status
+from rtl_gen.arch.options import TUNING
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +28,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="add no rules, but write a .pcfg of how often each rule's match units win",
     )
-    hardware_options.add_length_argument(parser, "as many as the longest has")
+    hardware_options.add_option(parser, "max_len", "as many as the longest has")
     hardware_options.add_engine_argument(parser)
-    dynamics_options.add_spare_rules_argument(parser)
-    dynamics_options.add_tuning_arguments(parser)
+    for name in ("spare_rules", *TUNING):
+        hardware_options.add_option(parser, name)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_port_arguments(parser)
 

@@ -11,23 +11,14 @@ from parsegate.cli.port_options import add_port_arguments, port_from
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
 from pysim.results.result import Result
-
-# Left out when not given, so that a bundle's own values stand.
-_UNSET: dict[str, object] = {
-    "arch": None,
-    "max_len": None,
-    "report": [],
-    "lanes": 1,
-    "optimise": True,
-}
+from rtl_gen.arch.registry import stored_as
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     dynamics_options.add_arguments(parser)
     add_port_arguments(parser)
     hardware_options.add_engine_argument(parser)
-    hardware_options.add_architecture_argument(parser)
-    hardware_options.add_core_arguments(parser)
+    hardware_options.add_core_arguments(parser, but=["max_len", "report", "scan", "device"])
 
 
 def selected(args: argparse.Namespace) -> bool:
@@ -45,7 +36,7 @@ def results(
         options = {"max_len": args.max_len, "spare_rules": args.spare_rules}
         options |= dynamics_options.options(args)
         return settle(grammar, sentences, engine=args.engine, port=port, **options)
-    options = {name: vars(args)[name] for name in _UNSET if vars(args)[name] != _UNSET[name]}
+    options = hardware_options.given(args)
     if port:
         from parsegate.board import parse_on_board
 
@@ -62,4 +53,6 @@ def _dynamic(args: argparse.Namespace) -> bool:
         return False
     from rtl_gen.bundle.manifest import Bundle
 
-    return Bundle.open(args.bundle).manifest.kind == "dynamic"
+    manifest = Bundle.open(args.bundle).manifest
+    held = stored_as(manifest.kind, manifest.settings)
+    return held is not None and "near_miss" in held.takes

@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jsonl", action="store_true", help='S is JSON, such as {"tokens": ["a", ["b", "c"]]}'
     )
-    hardware_options.add_length_argument(parser, "as many as this one has")
+    hardware_options.add_option(parser, "max_len", "as many as this one has")
     hardware_options.add_engine_argument(parser)
     parser.add_argument(
         "--step", type=bounded_int(10**9, 0), metavar="N", help="stop here (default: when stable)"

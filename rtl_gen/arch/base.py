@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
-from pysim.arch.network.units import Span
 from pysim.engine import Recogniser
+from pysim.engine.chart import Span
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
 from pysim.grammar.analysis import nullable
@@ -18,20 +16,13 @@ from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence
 from pysim.wire import requests as wire
 from pysim.wire.protocol import Request, Response, Status, status_of
+from rtl_gen.arch.architecture import Architecture
+from rtl_gen.arch.options import Options
+from rtl_gen.arch.registry import smaller_than, stored_as
 from rtl_gen.design import Datasheet, Design
 from rtl_gen.lib.estimate import Estimate
 from rtl_gen.lib.lanes import Lanes
 from rtl_gen.lib.streams import Core
-
-
-@dataclass(frozen=True)
-class Options:
-    arch: str
-    max_len: int | None
-    scan: bool = False
-    report: tuple[str, ...] = ()
-    lanes: int = 1
-    optimise: bool = True
 
 
 class Reading(NamedTuple):
@@ -50,7 +41,6 @@ class TooLargeError(ParsegateError):
 
 class GrammarDesign(Design):
     kind = "fanty"
-    arch: ClassVar[str]
     response_notes: Sequence[str]
 
     def __init__(self, grammar: Grammar, options: Options) -> None:
@@ -69,13 +59,23 @@ class GrammarDesign(Design):
     @abstractmethod
     def lane_patience(self) -> int: ...
 
-    @abstractmethod
     def estimate(self, family: str) -> Estimate:
         """One lane without the shell. It must work, roughly, for a core too large to build."""
+        raise ParsegateError("a core with these options has no estimate")
 
-    @abstractmethod
     def clocks(self, length: int) -> int:
         """What one lane takes for a sentence of this length, when they come back to back."""
+        return length
+
+    def span_bits(self, length: int) -> list[Span]:
+        """If a bit for each span follows an ACCEPT, set where a parse has it: those spans."""
+        return []
+
+    @property
+    def architecture(self) -> Architecture:
+        found = stored_as(self.kind, vars(self.options))
+        assert found
+        return found
 
     @property
     def effects(self) -> Sequence[Effect]:
@@ -101,8 +101,7 @@ class GrammarDesign(Design):
     @property
     def max_len(self) -> int:
         if self.options.max_len is None:
-            what = "--scan" if self.options.scan else f"the {self.arch} architecture"
-            raise ParsegateError(f"{what} needs --max-len")
+            raise ParsegateError(f"the {self.options.arch} architecture needs --max-len")
         return self.options.max_len
 
     @cached_property
@@ -114,13 +113,12 @@ class GrammarDesign(Design):
         return self.lane_patience()
 
     def too_large(self, size: int, limit: int, what: str) -> TooLargeError:
-        others = {"network": "--arch stream or --arch folded", "stream": "--arch folded"}
-        advice = "a smaller --max-len"
-        if self.arch in others and not self.options.scan:
-            advice = f"{others[self.arch]}, or {advice}"
+        advice = self.architecture.advice
+        if others := smaller_than(self.architecture, self.options):
+            advice = f"{' or '.join(others)}, or {advice}"
         return TooLargeError(
-            f"too large to build: as {self.arch}, this grammar needs {size:,} {what}, and the "
-            f"limit is {limit:,}; try {advice}. `parsegate info` compares the architectures"
+            f"too large to build: as {self.options.arch}, this grammar needs {size:,} {what}, and "
+            f"the limit is {limit:,}; try {advice}. `parsegate info` compares the architectures"
         )
 
     def core(self) -> Core:
@@ -152,7 +150,7 @@ class GrammarDesign(Design):
         return Datasheet(
             summary=f"{'Finds' if options.scan else 'Parses'} "
             f"{self.grammar.symbols[self.grammar.start].name}, of {limit}, "
-            f"with the {self.arch} architecture.",
+            f"with the {options.arch} architecture.",
             protocol=[
                 f"Each beat of a request is {tokens}. TUSER = ALTERNATIVE says that the next beat "
                 "is another choice for the same position. A lone beat with TUSER = EMPTY is the "
@@ -164,7 +162,7 @@ class GrammarDesign(Design):
         )
 
     def settings(self) -> dict[str, Any]:
-        return dataclasses.asdict(self.options)
+        return self.options.stored()
 
     def files(self) -> dict[str, bytes]:
         return {stored.FILE_NAME: stored.dump_grammar(self.grammar)}

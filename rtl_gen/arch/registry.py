@@ -1,54 +1,79 @@
-"""From a grammar and options to a design."""
+"""The architectures, and which of them can do what the options ask for."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pysim.errors import ParsegateError
-from pysim.grammar import stored
-from pysim.grammar.model import Grammar
-from pysim.grammar.names import rule_named
-from pysim.wire.limits import MAX_COUNTED_LEN, MAX_LEN, check_max_len
-from rtl_gen.arch.base import GrammarDesign, Options
-from rtl_gen.arch.folded import FoldedDesign
-from rtl_gen.arch.network.design import NetworkDesign
-from rtl_gen.arch.stream.design import StreamDesign
-from rtl_gen.arch.stream.scan import ScanDesign
+from rtl_gen.arch import dynamic, folded, network, stream
+from rtl_gen.arch.architecture import Architecture
+from rtl_gen.arch.options import Options, flag
 
-ARCHITECTURES: dict[str, type[GrammarDesign]] = {
-    "network": NetworkDesign,
-    "stream": StreamDesign,
-    "folded": FoldedDesign,
+# From the largest core to the smallest, which is the order of the advice; variants come last.
+ARCHITECTURES = {
+    "network": network.NETWORK,
+    "stream": stream.STREAM,
+    "folded": folded.FOLDED,
+    "scan": stream.SCAN,
+    "dynamic": dynamic.DYNAMIC,
 }
-MAX_LANES = 64
 
 
-def design_for(grammar: Grammar, options: Options) -> GrammarDesign:
-    """A design that is known to be small enough to build."""
-    design = unchecked_design(grammar, options)
-    design.check_size()
-    return design
+def arch_names() -> list[str]:
+    return list(dict.fromkeys(each.arch for each in ARCHITECTURES.values()))
 
 
-def unchecked_design(grammar: Grammar, options: Options) -> GrammarDesign:
-    if options.arch not in ARCHITECTURES:
-        choices = ", ".join(ARCHITECTURES)
+def offering(options: Options) -> list[Architecture]:
+    """Those that go by the options' `arch` and take all the rest. It is an error if none does."""
+    if options.arch not in (None, "auto", *arch_names()):
+        choices = ", ".join(arch_names())
         raise ParsegateError(f"no architecture {options.arch!r}; choose from {choices}")
-    if options.max_len is not None:
-        only_counts = options.arch == "stream" and not options.scan
-        check_max_len(options.max_len, MAX_COUNTED_LEN if only_counts else MAX_LEN)
-    if not 1 <= options.lanes <= MAX_LANES:
-        raise ParsegateError(f"there can be 1 to {MAX_LANES} lanes, not {options.lanes}")
-    if options.scan and (options.arch != "stream" or options.lanes > 1 or not options.max_len):
-        raise ParsegateError("--scan needs --arch stream, --max-len, and one lane")
-    if options.report and options.arch == "stream":
-        raise ParsegateError("the stream architecture gives no spans; --report needs --arch folded")
-    for rule in options.report:
-        rule_named(grammar, rule)
-    return (ScanDesign if options.scan else ARCHITECTURES[options.arch])(grammar, options)
+    asked, everything = _asked(options), ARCHITECTURES.values()
+    variants = [each for each in everything if any(name in each.chosen_by for name in asked)]
+    able = variants or [each for each in everything if not each.chosen_by]
+    found = [each for each in able if options.arch in (None, "auto", each.arch)]
+    for name in sorted(asked, key=lambda name: not any(name in v.chosen_by for v in variants)):
+        found = [each for each in found if name in each.takes]
+        if not found:
+            raise ParsegateError(_refusal(name, options, variants))
+    return found
 
 
-def restore(settings: dict[str, Any], folder: Path) -> GrammarDesign:
-    options = Options(**{**settings, "report": tuple(settings["report"])})
-    return design_for(stored.load_grammar(folder / stored.FILE_NAME), options)
+def smaller_than(architecture: Architecture, options: Options) -> list[str]:
+    """The `--arch` of each that takes the same options and gives a smaller core."""
+    order = list(ARCHITECTURES.values())
+    return [
+        f"--arch {each.arch}"
+        for each in order[order.index(architecture) + 1 :]
+        if not each.chosen_by and all(name in each.takes for name in _asked(options))
+    ]
+
+
+def stored_as(kind: str, settings: Mapping[str, Any]) -> Architecture | None:
+    """The architecture of a manifest, if it is a grammar's."""
+    found = [
+        each
+        for each in ARCHITECTURES.values()
+        if (each.kind, each.arch) == (kind, settings.get("arch", each.arch))
+    ]
+    return max(found, key=lambda each: any(map(settings.get, each.chosen_by)), default=None)
+
+
+def any_of_flags(names: Iterable[str]) -> str:
+    return " or ".join(map(flag, names))
+
+
+def _asked(options: Options) -> list[str]:
+    return [name for name in options.given() if name not in ("arch", "max_len", "device")]
+
+
+def _refusal(name: str, options: Options, variants: list[Architecture]) -> str:
+    takers = [each for each in reversed(ARCHITECTURES.values()) if name in each.takes]
+    if variants and name not in variants[0].takes:
+        return f"{flag(name)} cannot go with {any_of_flags(variants[0].chosen_by)}"
+    if variants and options.arch not in (None, "auto", variants[0].arch):
+        return f"only --arch {variants[0].arch} takes {flag(name)}, not {options.arch}"
+    ways = [f"--arch {each.arch}" for each in takers if not each.chosen_by]
+    ways = ways or [any_of_flags(each.chosen_by) for each in takers]
+    return f"{flag(name)} needs {' or '.join(ways)}"

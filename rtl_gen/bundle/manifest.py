@@ -20,7 +20,7 @@ VERSION = 1
 FILE_NAME = "manifest.json"
 RESET_PORTS = {"high": "rst", "low": "rst_n"}
 KINDS = {
-    "fanty": "rtl_gen.arch.registry",
+    "fanty": "rtl_gen.arch.designs",
     "dynamic": "rtl_gen.arch.dynamic.design",
     "marcus": "rtl_gen.marcus.design",
     "mdn": "rtl_gen.mdn.design",

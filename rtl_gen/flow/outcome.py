@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pysim.errors import ParsegateError
+from rtl_gen.arch.options import Options
+from rtl_gen.arch.registry import smaller_than, stored_as
 from rtl_gen.bundle.manifest import Manifest
 from rtl_gen.flow.devices import DEVICES
 from rtl_gen.flow.families import Family
@@ -104,10 +106,11 @@ def _smaller(manifest: Manifest) -> str:
         return "fewer --nodes"
     if manifest.kind == "marcus":
         return "fewer --lanes or a smaller model"
-    ways = ["a smaller --max-len"]
+    architecture = stored_as(manifest.kind, settings)
+    if architecture is None:
+        return "a smaller design"
+    ways = [architecture.advice]
     if settings.get("lanes", 1) != 1:
         ways.append("fewer --lanes")
-    if manifest.kind == "fanty" and not settings.get("scan"):
-        others = {"network": ["--arch stream"], "stream": ["--arch folded"]}
-        ways += others.get(str(settings.get("arch")), [])
+    ways += smaller_than(architecture, Options())[:1]
     return " or ".join(ways)

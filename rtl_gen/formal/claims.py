@@ -109,9 +109,7 @@ class Claims:
         return [*gaps, "other patterns of gaps and stalls"]
 
     def _has_simple_rest(self) -> bool:
-        """Whether constants and equalities of registers are enough to say that the core is idle."""
-        options = self._options
-        return options.arch in ("network", "stream") and options.lanes == 1 and not options.scan
+        return self._design.architecture.proves_history and self._options.lanes == 1
 
     def _framings(self) -> list[Shape]:
         # A scan gives a position for each kind of beat, so there the last kind cannot be left open.

@@ -79,7 +79,7 @@ def prove(
     solver = Solver(LogicGraph(), Deadline(timeout))
     current = Finding("handshake", "the AXI4-Stream rules for the outputs, for all time")
     design = bundle.design()
-    if isinstance(design, GrammarDesign):
+    if isinstance(design, GrammarDesign) and design.architecture.proves_responses:
         reference = Reference(design.grammar, solver.graph, solver.deadline)
         claims = Claims(Specification(design, reference), solver, _bound(design, up_to))
         work = [(claim, Finding(claim.name, claim.statement)) for claim in claims]

@@ -5,10 +5,9 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
+from pysim.wire.matches import LENGTH_BITS
 from pysim.wire.protocol import STATUS_BITS, Kind, Status
 from rtl_gen.arch.base import GrammarDesign
-from rtl_gen.arch.network.design import NetworkDesign
-from rtl_gen.arch.stream.scan import LENGTH_BITS
 from rtl_gen.formal.graph import FALSE, TRUE, bits, constant
 from rtl_gen.formal.host import SymbolicExchange
 from rtl_gen.formal.reference import Position, Reference
@@ -51,10 +50,8 @@ class Specification:
         for rank, (status, given) in enumerate(statuses):
             words, whole = [[TRUE, *constant(status, design.output_width)]], True
             if status == Status.ACCEPT and rank > 0:
-                if isinstance(design, NetworkDesign):
-                    words += self._forest(design, sentence)
-                else:
-                    whole = not design.options.report
+                forest = self._forest(sentence)
+                words, whole = words + forest, bool(forest) or not design.options.report
             exchanges.append(SymbolicExchange(beats, bits(words), given, whole))
         return exchanges
 
@@ -90,12 +87,12 @@ class Specification:
             *(any_of(when for n, when in choices if n >> bit & 1) for bit in range(width)),
         ]
 
-    def _forest(self, design: NetworkDesign, sentence: list[Position]) -> list[list[int]]:
-        used, width = self._reference.forest(sentence), design.output_width
-        count = design.order.word_count(len(sentence))
-        spans = [design.network.span(unit) for unit in design.order.units[: count * width]]
+    def _forest(self, sentence: list[Position]) -> list[list[int]]:
+        if not (spans := self.design.span_bits(len(sentence))):
+            return []
+        used, width = self._reference.forest(sentence), self.design.output_width
         on = [used.get((at, at + n), {}).get(symbol, FALSE) for symbol, at, n in spans]
-        on += [FALSE] * (count * width - len(on))
+        on += [FALSE] * (-len(on) % width)
         return [[TRUE, *on[first : first + width]] for first in range(0, len(on), width)]
 
     def _matches(self, stream: list[Position]) -> list[list[int]]:

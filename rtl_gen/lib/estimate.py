@@ -10,12 +10,6 @@ import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-import numpy as np
-
-from pysim.arch.network.readout import WORD_BITS
-from pysim.arch.network.size import NetworkSize
-from pysim.arch.network.units import Network, UnitKind
-from pysim.arch.stream.schedule import Schedule, Source
 from pysim.grammar.model import Alphabet
 from pysim.wire.requests import token_width
 from rtl_gen.lib.intake import Intake, rectangles
@@ -23,7 +17,6 @@ from rtl_gen.lib.result_queue import BANK_DEPTH, ResultQueue
 from rtl_gen.lib.streams import KIND_BITS
 
 _LUT_INPUTS = 4
-_NETWORK_MAPPING = 1.1
 _SPEED = {"ecp5": 1.0, "gowin": 0.7, "ice40": 0.35}
 
 
@@ -90,37 +83,3 @@ def queue_estimate(width: int, latency: int, family: str) -> Estimate:
         return control + Estimate(lut=0, ff=0, bram=1)
     # Distributed RAM comes in pieces of 16 by 4 bits, at six LUTs each.
     return control + Estimate(lut=banks * (6 * math.ceil(width / 4) + width), ff=0)
-
-
-def column_estimate(plan: Schedule, family: str) -> Estimate:
-    gates = [gate for stage in plan.stages for gate in stage.gates]
-    luts = sum(gate_luts(len({wire for term in gate for wire in term})) for gate in gates)
-    loads = [wire for stage in plan.stages for wire in (*stage.carried, *stage.held)]
-    behind_gates = len({wire for wire in loads if wire.source == Source.GATE})
-    logic = Estimate(luts, behind_gates, mhz=clock_rate(200, family))
-    return logic + registers(len(loads) - behind_gates + len(plan.inputs), family)
-
-
-def column_estimate_by_terms(terms: int, family: str) -> Estimate:
-    return Estimate(terms, terms, mhz=clock_rate(200, family)) + registers(terms, family)
-
-
-def network_estimate(network: Network, family: str) -> Estimate:
-    """Synthesis keeps only the units below a root, since no other can ever turn on."""
-    lower, upper = network.links
-    live = np.zeros(network.size, dtype=np.bool_)
-    live[network.end_links.lower] = True
-    while not live[below := lower[live[upper]]].all():
-        live[below] = True
-    from_below = np.bincount(upper, minlength=network.size)[live]
-    from_above = np.bincount(lower[live[upper]], minlength=network.size)[live]
-    units = int(np.ceil((from_below - 1).clip(0) / 3).sum() + np.ceil(from_above / 3).sum())
-    sent = int((live & (network.kinds != UnitKind.MATCH)).sum())
-    inputs = int((live & (network.kinds == UnitKind.TERMINAL)).sum()) + network.max_len
-    control = Estimate(lut=100, ff=2 * WORD_BITS + sent // WORD_BITS)
-    luts = round(_NETWORK_MAPPING * (units + inputs + 0.7 * sent))
-    return control + Estimate(luts, 2 * int(live.sum()) + inputs, mhz=clock_rate(150, family))
-
-
-def network_estimate_by_size(size: NetworkSize, family: str) -> Estimate:
-    return Estimate(2 * size.units + size.links // 3, 2 * size.units, mhz=clock_rate(150, family))

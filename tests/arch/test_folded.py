@@ -9,8 +9,9 @@ from pysim.grammar.readers import grammar_from_text, read_grammar
 from pysim.grammar.sentences import encode
 from pysim.wire.protocol import Status
 from pysim.wire.requests import request_for, sentence_in
-from rtl_gen.arch.base import Options, TooLargeError
-from rtl_gen.arch.folded import FoldedDesign
+from rtl_gen.arch.base import TooLargeError
+from rtl_gen.arch.folded.design import FoldedDesign
+from rtl_gen.arch.options import Options
 from rtl_gen.bundle.writer import write_bundle
 from rtl_gen.sim.exchange import simulate
 from rtl_gen.sim.verify import run_bench

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pysim.arch.network.three_level import PRIMED
 from pysim.errors import ParsegateError
 from pysim.fixed import Range, quantise, round_shift
+from pysim.grammar.model import Grammar
 
 INHIBITIONS = ("ranked", "mutual")
 CUTOFF = 3.0
@@ -111,3 +112,28 @@ class Dynamics:
     @property
     def arithmetic(self) -> FloatArithmetic:
         return FixedArithmetic() if self.fixed_point else FloatArithmetic()
+
+
+def choose_dynamics(
+    grammar: Grammar,
+    *,
+    disambiguate: bool | None = None,
+    near_miss: bool = False,
+    spare_rules: int = 0,
+    inhibition: str | None = None,
+    cutoff: float | None = None,
+    seed: int | None = None,
+    fixed_point: bool = True,
+) -> Dynamics:
+    if spare_rules:
+        near_miss, disambiguate = True, False
+    if cutoff is not None and not near_miss:
+        raise ParsegateError("--cutoff needs --near-miss")
+    weighted = any(rule.probability is not None for rule in grammar.rules)
+    mutual = (not near_miss if disambiguate is None else disambiguate) and not weighted
+    return Dynamics(
+        inhibition or ("mutual" if mutual else "ranked"),
+        float(CUTOFF if cutoff is None else cutoff) if near_miss else None,
+        seed or 0,
+        fixed_point,
+    )

@@ -11,7 +11,7 @@ NO_CLASS = 0
 """The class that turns no terminal on."""
 
 
-class Lexicon:
+class TokenClasses:
     def __init__(self, alphabet: Alphabet, terminals: Sequence[Set[int]]) -> None:
         masks = [0] * (seam_token(alphabet) + 1)
         for index, tokens in enumerate(terminals):

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from amaranth import EnableInserter, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import wiring
 
+from pysim.arch.dynamic.chip import MatchOrder
 from pysim.arch.network.readout import WORD_BITS
 from pysim.wire.protocol import Status
+from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.dynamic.commands import Commands
 from rtl_gen.arch.dynamic.layout import Layout
 from rtl_gen.arch.dynamic.recruiter import Recruiter
 from rtl_gen.arch.dynamic.spare import SpareRules
 from rtl_gen.arch.dynamic.units import Units
-from rtl_gen.lib.loader import Loader
+from rtl_gen.arch.network.loader import Loader
 from rtl_gen.lib.sender import Sender
 from rtl_gen.lib.streams import Core
 from rtl_gen.lib.words import any_of, delayed, gathered, selected
-
-if TYPE_CHECKING:
-    from rtl_gen.arch.dynamic.design import DynamicDesign
 
 
 class DynamicCore(Core):
@@ -29,17 +26,17 @@ class DynamicCore(Core):
     The network stands still while rules are stored, so the answer is the parse that taught them.
     """
 
-    def __init__(self, design: DynamicDesign) -> None:
+    def __init__(self, design: GrammarDesign, layout: Layout, order: MatchOrder) -> None:
         super().__init__(design.input_width, design.output_width)
-        self._design = design
+        self._design, self._layout, self._order = design, layout, order
         self._status = Signal(range(max(Status) + 1))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         design, status = self._design, self._status
-        layout = design.layout()
-        m.submodules.loader = loader = Loader(design.network, design.accepts_empty)
-        spares = SpareRules(design.roles, design.spare_rules) if design.spare_rules else None
+        layout, spare_rules = self._layout, design.options.spare_rules
+        m.submodules.loader = loader = Loader(layout.network, design.accepts_empty)
+        spares = SpareRules(layout.roles, spare_rules) if spare_rules else None
         units = Units(layout, loader.stimulus, spares.weights if spares else ())
         stepping, resting = Signal(), Signal(init=1)
         m.submodules.units = ResetInserter(resting)(
@@ -55,8 +52,8 @@ class DynamicCore(Core):
         parsed = delayed(m, any_of([root.on[0] for _, root in roots]), "parsed")
         whole = [loader.length[n] & root.level.primed[0] for n, root in roots]
         complete = delayed(m, any_of(whole), "complete")
-        head = 1 + design.spare_rules
-        counts = [head + design.order.word_count(n) for n in range(design.max_len + 1)]
+        head = 1 + spare_rules
+        counts = [head + self._order.word_count(n) for n in range(design.max_len + 1)]
         learner = _Learner(m, self, units, spares, sender) if spares else None
 
         with m.FSM():
@@ -91,7 +88,7 @@ class DynamicCore(Core):
             for word in layout.match_words
             for start in range(word.width)
         }
-        units = self._design.order.units
+        units = self._order.units
         return [
             gathered(bits[unit] for unit in units[first : first + WORD_BITS])
             for first in range(0, len(units), WORD_BITS)

@@ -11,7 +11,7 @@ from typing import Any
 from pysim.arch.dynamic import exercises
 from pysim.arch.dynamic.chip import Chip, MatchOrder
 from pysim.arch.dynamic.gaps import Roles
-from pysim.arch.dynamic.settings import Dynamics
+from pysim.arch.dynamic.settings import Dynamics, choose_dynamics
 from pysim.arch.dynamic.templates import NO_SYMBOL, Command, Templates, is_command, spare_rows
 from pysim.arch.network.depth import priming_steps
 from pysim.arch.network.readout import WORD_BITS
@@ -19,13 +19,13 @@ from pysim.arch.network.size import network_size
 from pysim.arch.network.units import Network, build_network
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
-from pysim.grammar.analysis import nullable
 from pysim.grammar.model import Grammar
-from pysim.wire import requests as wire
 from pysim.wire.protocol import Request, Response
+from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.dynamic.core import DynamicCore
 from rtl_gen.arch.dynamic.layout import Layout
-from rtl_gen.design import Datasheet, Design
+from rtl_gen.arch.options import DYNAMICS, Options
+from rtl_gen.design import Datasheet
 from rtl_gen.lib.streams import Core
 
 MAX_UNITS = 40_000
@@ -34,21 +34,19 @@ MAX_SPARE_RULES = 64
 _CONTEST_STEPS = 16  # more than any contest lasts: the trailing units lose over half at each step
 
 
-class DynamicDesign(Design):
+class DynamicDesign(GrammarDesign):
     kind = "dynamic"
     output_width = WORD_BITS
 
     def __init__(
         self, grammar: Grammar, max_len: int, dynamics: Dynamics, spare_rules: int = 0
     ) -> None:
-        self.grammar, self.max_len = grammar, max_len
+        super().__init__(grammar, Options("network", max_len, spare_rules=spare_rules))
         self.dynamics, self.spare_rules = dynamics, spare_rules
-        self.input_width = wire.token_width(grammar.alphabet)
-        self._check()
+        self.check_size()
         self.roles = Roles(grammar)
-        self.accepts_empty = grammar.start in nullable(grammar)
 
-    def _check(self) -> None:
+    def check_size(self) -> None:
         dynamics, spare_rules, max_len = self.dynamics, self.spare_rules, self.max_len
         if not dynamics.fixed_point:
             raise ParsegateError("hardware works in fixed point; --float is for the model alone")
@@ -74,8 +72,7 @@ class DynamicDesign(Design):
     def order(self) -> MatchOrder:
         return MatchOrder(self.network, self.spare_rules)
 
-    @cached_property
-    def patience(self) -> int:  # type: ignore[override]
+    def lane_patience(self) -> int:
         # Each spare rule can add a level to the tree at each length, and take four clocks to store.
         depth = max(priming_steps(self.network)) * (1 + self.max_len * bool(self.spare_rules))
         depth += 2 * self.max_len
@@ -90,14 +87,14 @@ class DynamicDesign(Design):
         templates = Templates(self.network, self.roles, self.dynamics, self.spare_rules)
         return Chip(templates, self.accepts_empty)
 
-    def core(self) -> Core:
-        return DynamicCore(self)
+    def lane(self) -> Core:
+        return DynamicCore(self, self.layout(), self.order)
 
     def golden(self) -> Callable[[Request], Response]:
         return self.chip().respond
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
-        requests = wire.varied_requests(self.grammar, self.max_len, count, seed)
+        requests = super().test_requests(count, seed)
         if self.spare_rules:
             return exercises.with_commands(requests, self.grammar, self.chip(), seed)
         return requests
@@ -105,7 +102,7 @@ class DynamicDesign(Design):
     def describe(self, request: Request) -> str:
         if is_command(request):
             return f"command {' '.join(str(beat.data) for beat in request)}"
-        return wire.describe(self.grammar.alphabet, request)
+        return super().describe(request)
 
     def datasheet(self) -> Datasheet:
         grammar, alphabet = self.grammar, self.grammar.alphabet
@@ -137,8 +134,11 @@ class DynamicDesign(Design):
         shape = {"max_len": self.max_len, "spare_rules": self.spare_rules}
         return shape | dataclasses.asdict(self.dynamics)
 
-    def files(self) -> dict[str, bytes]:
-        return {stored.FILE_NAME: stored.dump_grammar(self.grammar)}
+
+def from_options(grammar: Grammar, options: Options) -> DynamicDesign:
+    assert options.max_len
+    dynamics = choose_dynamics(grammar, **{name: getattr(options, name) for name in DYNAMICS})
+    return DynamicDesign(grammar, options.max_len, dynamics, options.spare_rules)
 
 
 def restore(settings: dict[str, Any], folder: Path) -> DynamicDesign:

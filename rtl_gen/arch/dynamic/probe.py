@@ -17,8 +17,8 @@ from rtl_gen.arch.dynamic.layout import Layout, Word
 from rtl_gen.arch.dynamic.levels import PRIMED
 from rtl_gen.arch.dynamic.spare import Weights, rule_layout
 from rtl_gen.arch.dynamic.units import Units
+from rtl_gen.arch.network.loader import Loader
 from rtl_gen.arch.network.probe import PROBE_BITS, add_probe, snapshots
-from rtl_gen.lib.loader import Loader
 from rtl_gen.lib.streams import Core
 
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, stream
 
-from pysim.arch.folded.lexicon import NO_CLASS
+from pysim.arch.folded.cell import Cell
+from pysim.arch.folded.chart import ChartPlan
+from pysim.arch.folded.lexicon import NO_CLASS, TokenClasses
+from pysim.arch.folded.slots import SlotFormat
 from pysim.wire.protocol import Kind, Status
+from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.folded.datapath import SYMBOLS, Datapath
 from rtl_gen.arch.folded.sequencer import Sequencer, token_layout
 from rtl_gen.lib.intake import Intake
@@ -17,24 +21,28 @@ from rtl_gen.lib.result_queue import ResultQueue
 from rtl_gen.lib.streams import Core
 from rtl_gen.lib.words import delayed
 
-if TYPE_CHECKING:
-    from rtl_gen.arch.folded.design import FoldedDesign
-
 RESULT_LATENCY = SYMBOLS + 1
+
+
+class Parts(NamedTuple):
+    cell: Cell
+    chart: ChartPlan
+    lexicon: TokenClasses
+    slot_format: SlotFormat
 
 
 class FoldedCore(Core):
     """Parses one sentence at a time, while the next one's tokens wait in a short queue."""
 
-    def __init__(self, design: FoldedDesign) -> None:
-        self._design = design
+    def __init__(self, design: GrammarDesign, parts: Parts) -> None:
+        self._design, self._parts = design, parts
         super().__init__(design.input_width, design.output_width)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        design = self._design
-        m.submodules.sequencer = sequencer = Sequencer(design.chart, design.lexicon)
-        m.submodules.datapath = datapath = Datapath(design.cell, design.chart, design.lexicon)
+        design, (cell, chart, lexicon, slot_format) = self._design, self._parts
+        m.submodules.sequencer = sequencer = Sequencer(chart, lexicon)
+        m.submodules.datapath = datapath = Datapath(cell, chart, lexicon)
         self._queue_tokens(m, sequencer.tokens)
         step, done = sequencer.step, datapath.done
         m.d.comb += datapath.step.eq(step)
@@ -44,8 +52,8 @@ class FoldedCore(Core):
         with m.If(done.leads):
             m.d.sync += accepted.eq(datapath.root)
         word = Mux((done.status == Status.REJECT) & accepted, Status.ACCEPT, done.status)
-        if design.reported:
-            field = Const(0, design.slot_format.field_bits)
+        if slot_format.reported:
+            field = Const(0, slot_format.field_bits)
             length = (done.left_row + 1)[: design.max_len.bit_length()]
             slot = Cat(done.start | field, length | field, datapath.slots)
             word = Mux(done.answer, word, slot)
@@ -59,7 +67,7 @@ class FoldedCore(Core):
             results.push.eq(delayed(m, due, "push", RESULT_LATENCY, reset=True)),
             results.entry.eq(delayed(m, entry, "entry")),
         ]
-        if design.reported:
+        if slot_format.reported:
             self._send_wanted(m, results.o)
         else:
             m.d.comb += [
@@ -72,7 +80,7 @@ class FoldedCore(Core):
 
     def _queue_tokens(self, m: Module, tokens: stream.Interface) -> None:
         design, beat = self._design, self.i.payload
-        alphabet, lexicon = design.grammar.alphabet, design.lexicon
+        alphabet, lexicon = design.grammar.alphabet, self._parts.lexicon
         m.submodules.intake = intake = Intake(alphabet, [], design.max_len, design.accepts_empty)
         layout = token_layout(lexicon)
         m.submodules.tokens = queue = ResultQueue(layout.size, Intake.LATENCY)

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.arch.folded.cell import Cell
 from pysim.arch.folded.chart import ChartPlan
-from pysim.arch.folded.lexicon import Lexicon
+from pysim.arch.folded.lexicon import TokenClasses
 from rtl_gen.arch.folded.sequencer import step_layout
 from rtl_gen.lib.memories import look_up, wide_ram, wide_rom
 from rtl_gen.lib.words import delayed, joined
@@ -24,7 +24,7 @@ _WORD_BITS = 64  # simulators are fastest with signals that are neither single b
 class Datapath(wiring.Component):
     """`SYMBOLS` clocks after a step, it is `done`, and `root` and `slots` tell what its span is."""
 
-    def __init__(self, cell: Cell, chart: ChartPlan, lexicon: Lexicon) -> None:
+    def __init__(self, cell: Cell, chart: ChartPlan, lexicon: TokenClasses) -> None:
         self._cell, self._chart, self._lexicon = cell, chart, lexicon
         step = step_layout(chart, lexicon)
         super().__init__(

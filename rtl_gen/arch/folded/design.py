@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pysim.arch.folded.cell import Cell
 from pysim.arch.folded.chart import ChartPlan
-from pysim.arch.folded.lexicon import Lexicon
+from pysim.arch.folded.lexicon import TokenClasses
 from pysim.arch.folded.lowering import Folded, fold
 from pysim.arch.folded.slots import SlotFormat
 from pysim.engine import Recogniser
@@ -18,9 +18,10 @@ from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.names import rule_named
 from pysim.wire import requests as wire
 from pysim.wire.protocol import STATUS_BITS, Request, Response, Status, status_of
-from rtl_gen.arch.base import GrammarDesign, Options, Reading
-from rtl_gen.arch.folded.core import FoldedCore
+from rtl_gen.arch.base import GrammarDesign, Reading
+from rtl_gen.arch.folded.core import FoldedCore, Parts
 from rtl_gen.arch.folded.estimate import lane_estimate
+from rtl_gen.arch.options import Options
 from rtl_gen.design import Datasheet
 from rtl_gen.lib.estimate import Estimate
 from rtl_gen.lib.streams import Core
@@ -35,8 +36,6 @@ _TEST_CLOCKS_PER_CASE = 300
 
 
 class FoldedDesign(GrammarDesign):
-    arch = "folded"
-
     def __init__(self, grammar: Grammar, options: Options) -> None:
         super().__init__(grammar, options)
         self.reported = tuple(dict.fromkeys(rule_named(grammar, name) for name in options.report))
@@ -64,8 +63,12 @@ class FoldedDesign(GrammarDesign):
         return Cell(self.folded)
 
     @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon(self.grammar.alphabet, self.cell.terminals)
+    def lexicon(self) -> TokenClasses:
+        return TokenClasses(self.grammar.alphabet, self.cell.terminals)
+
+    @property
+    def _parts(self) -> Parts:
+        return Parts(self.cell, self.chart, self.lexicon, self.slot_format)
 
     @property
     def effects(self) -> tuple[Effect, ...]:
@@ -84,7 +87,7 @@ class FoldedDesign(GrammarDesign):
         return self.chart.clocks(length)
 
     def estimate(self, family: str) -> Estimate:
-        return lane_estimate(self, family)
+        return lane_estimate(self, self._parts, family)
 
     def check_size(self) -> None:
         cell = self.cell
@@ -96,7 +99,7 @@ class FoldedDesign(GrammarDesign):
             raise self.too_large(bits, MAX_MEMORY_BITS, "bits of memory")
 
     def lane(self) -> Core:
-        return FoldedCore(self)
+        return FoldedCore(self, self._parts)
 
     def lane_patience(self) -> int:
         # With reports, a response ends only after its last probe.

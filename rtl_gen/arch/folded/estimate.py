@@ -6,10 +6,10 @@ The cell is counted. The factors for the control logic were fitted to routed des
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 from pysim.arch.folded.cell import Cell
-from rtl_gen.arch.folded.core import RESULT_LATENCY
+from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.folded.core import RESULT_LATENCY, Parts
 from rtl_gen.lib.estimate import (
     Estimate,
     clock_rate,
@@ -20,9 +20,6 @@ from rtl_gen.lib.estimate import (
 )
 from rtl_gen.lib.intake import Intake
 from rtl_gen.lib.memories import bank_widths
-
-if TYPE_CHECKING:
-    from rtl_gen.arch.folded.design import FoldedDesign
 
 # The depths and widths that one block RAM can have.
 _SHAPES_18K = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
@@ -38,9 +35,9 @@ _SPREAD_OUT_LUTS = 3000
 """From about this size, wires across the chip set the clock."""
 
 
-def lane_estimate(design: FoldedDesign, family: str) -> Estimate:
-    cell, lexicon, chart = design.cell, design.lexicon, design.chart
-    total = _cell(cell, family) + _control(design, family)
+def lane_estimate(design: GrammarDesign, parts: Parts, family: str) -> Estimate:
+    cell, chart, lexicon, _ = parts
+    total = _cell(cell, family) + _control(design, parts, family)
     total += _rom(len(lexicon.class_of), lexicon.class_bits, family)
     for width in bank_widths(len(cell.terminals)):
         total += _rom(len(lexicon.terminals_of), width, family, sparse=True)
@@ -65,16 +62,17 @@ def _cell(cell: Cell, family: str) -> Estimate:
     return logic + registers(operands + len(cell.outputs) - combined, family)
 
 
-def _control(design: FoldedDesign, family: str) -> Estimate:
-    position, classes = design.max_len.bit_length(), design.lexicon.class_bits
-    address = (design.chart.depth - 1).bit_length() if design.cell.matches else 0
+def _control(design: GrammarDesign, parts: Parts, family: str) -> Estimate:
+    cell, chart, lexicon, slot_format = parts
+    position, classes = design.max_len.bit_length(), lexicon.class_bits
+    address = (chart.depth - 1).bit_length() if cell.matches else 0
     logic = Estimate(lut=15 + 25 * position + 6 * address, ff=20 + 7 * position + 6 * address)
     carried = 100 + 14 * position + 5 * classes + design.grammar.alphabet.size.bit_length()
     entry = design.output_bits
-    if design.reported:
-        entry = 2 * design.slot_format.field_bits + len(design.reported) + 2
+    if slot_format.reported:
+        entry = 2 * slot_format.field_bits + len(slot_format.reported) + 2
         logic += Estimate(lut=12 * position + entry, ff=entry)
-        carried += 40 + 8 * position + 2 * len(design.reported)
+        carried += 40 + 8 * position + 2 * len(slot_format.reported)
     queues = queue_estimate(classes + 5, Intake.LATENCY, family)
     queues += queue_estimate(entry, RESULT_LATENCY + 1, family)
     if family == "ice40":

@@ -8,19 +8,19 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.arch.folded.chart import REUSE_DISTANCE, ChartPlan
-from pysim.arch.folded.lexicon import NO_CLASS, Lexicon
+from pysim.arch.folded.lexicon import NO_CLASS, TokenClasses
 from pysim.wire.protocol import Status
 from rtl_gen.lib.intake import STATUS_SHAPE
 
 
-def token_layout(lexicon: Lexicon) -> data.StructLayout:
+def token_layout(lexicon: TokenClasses) -> data.StructLayout:
     """A beat as the intake leaves it, with its token's class."""
     return data.StructLayout(
         {"token_class": lexicon.class_bits, "closed": 1, "last": 1, "status": STATUS_SHAPE}
     )
 
 
-def step_layout(chart: ChartPlan, lexicon: Lexicon) -> data.StructLayout:
+def step_layout(chart: ChartPlan, lexicon: TokenClasses) -> data.StructLayout:
     """One clock's work. A row is a length less one."""
     position, row = range(chart.max_len + chart.ring), range(chart.max_len)
     return data.StructLayout(
@@ -127,7 +127,7 @@ class Sequencer(wiring.Component):
     An answer or a probe waits for `room` in the queue of results, and `reserve`s its place.
     """
 
-    def __init__(self, chart: ChartPlan, lexicon: Lexicon) -> None:
+    def __init__(self, chart: ChartPlan, lexicon: TokenClasses) -> None:
         self._chart = chart
         self._seam_class = lexicon.seam
         super().__init__(

@@ -1,4 +1,4 @@
-"""`--arch network`: Fanty's network to the letter, returning the whole parse forest."""
+"""The network core, and its golden model."""
 
 from __future__ import annotations
 
@@ -13,18 +13,14 @@ from pysim.arch.network.depth import priming_steps
 from pysim.arch.network.readout import WORD_BITS, UnitOrder
 from pysim.arch.network.size import NetworkSize, network_size
 from pysim.arch.network.threshold import run_pairs, threshold_pairs
-from pysim.arch.network.units import Network, build_network
+from pysim.arch.network.units import Network, Span, build_network
 from pysim.grammar.model import Sentence
 from pysim.wire.protocol import Response, Status, status_of
 from rtl_gen.arch.base import GrammarDesign, Reading
+from rtl_gen.arch.network.estimate import network_estimate, network_estimate_by_size
+from rtl_gen.arch.network.loader import Loader
 from rtl_gen.arch.network.units import UnitPairs
-from rtl_gen.lib.estimate import (
-    Estimate,
-    intake_estimate,
-    network_estimate,
-    network_estimate_by_size,
-)
-from rtl_gen.lib.loader import Loader
+from rtl_gen.lib.estimate import Estimate, intake_estimate
 from rtl_gen.lib.sender import Sender
 from rtl_gen.lib.streams import Core
 from rtl_gen.lib.words import delayed, selected
@@ -35,7 +31,6 @@ _OVERHEAD_CLOCKS = 8  # through the intake, and between the phases
 
 
 class NetworkDesign(GrammarDesign):
-    arch = "network"
     output_width = WORD_BITS
     response_notes = (
         "The response's first word is the status. If a sentence of n > 0 tokens is accepted, more "
@@ -101,6 +96,10 @@ class NetworkDesign(GrammarDesign):
         known = len(self.grammar.symbols)
         spans = {span for span in self.order.spans(response[1:]) if span[0] < known}
         return Reading(status_of(response), spans=spans)
+
+    def span_bits(self, length: int) -> list[Span]:
+        units = self.order.units[: self.order.word_count(length) * WORD_BITS]
+        return [self.network.span(unit) for unit in units]
 
     def lane(self) -> Core:
         return NetworkCore(self)

@@ -11,11 +11,11 @@ from amaranth.lib import wiring
 from pysim.arch.network.units import Flags
 from pysim.grammar.model import Grammar, Sentence
 from pysim.wire.requests import request_for
-from rtl_gen.arch.base import Options
 from rtl_gen.arch.network.design import NetworkDesign
+from rtl_gen.arch.network.loader import Loader
 from rtl_gen.arch.network.units import UnitPairs
+from rtl_gen.arch.options import Options
 from rtl_gen.design import Design
-from rtl_gen.lib.loader import Loader
 from rtl_gen.lib.sender import Sender
 from rtl_gen.lib.streams import Core
 from rtl_gen.lib.words import delayed, gathered

@@ -1,4 +1,4 @@
-"""`--arch stream`: one column of the network, used again for every token."""
+"""The stream core, and its golden model."""
 
 from __future__ import annotations
 
@@ -13,15 +13,9 @@ from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
 from pysim.wire.limits import span_limit
 from pysim.wire.protocol import STATUS_BITS, Status
 from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.stream.estimate import column_estimate, column_estimate_by_terms
 from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes
-from rtl_gen.lib.estimate import (
-    Estimate,
-    column_estimate,
-    column_estimate_by_terms,
-    intake_estimate,
-    queue_estimate,
-    registers,
-)
+from rtl_gen.lib.estimate import Estimate, intake_estimate, queue_estimate, registers
 from rtl_gen.lib.intake import Intake
 from rtl_gen.lib.result_queue import ResultQueue
 from rtl_gen.lib.streams import Core
@@ -31,7 +25,6 @@ MAX_TERMS = 150_000
 
 
 class StreamDesign(GrammarDesign):
-    arch = "stream"
     output_width = STATUS_BITS
     pipelined = True
     response_notes = ("The response is one word: the status.",)
@@ -69,9 +62,6 @@ class StreamDesign(GrammarDesign):
 
     def lane_patience(self) -> int:
         return 2 * self.latency + 32
-
-    def clocks(self, length: int) -> int:
-        return length
 
     @property
     def effects(self) -> Sequence[Effect]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from pysim.arch.stream.column import Unit
 from pysim.engine import Recogniser, longest_matches
+from pysim.wire.matches import END_BITS, LENGTH_BITS, match_word
 from pysim.wire.protocol import STATUS_BITS, Request, Response, Status
 from pysim.wire.requests import sentence_in
 from rtl_gen.arch.stream.design import StreamDesign
@@ -17,20 +18,7 @@ from rtl_gen.lib.result_queue import ResultQueue
 from rtl_gen.lib.streams import Core, SkidBuffer
 from rtl_gen.lib.words import delayed
 
-LENGTH_BITS = 16
-END_BITS = 40
 _COUNTER_PIECE = 8
-
-
-def match_word(end: int, length: int) -> int:
-    status = Status.ACCEPT if length else Status.REJECT
-    return ((end % (1 << END_BITS)) << LENGTH_BITS | length) << STATUS_BITS | status
-
-
-def matches_in(response: Response) -> Iterator[tuple[int, int]]:
-    """The end and length of each match."""
-    fields = (divmod(word >> STATUS_BITS, 1 << LENGTH_BITS) for word in response)
-    return ((end, length) for end, length in fields if length)
 
 
 class ScanDesign(StreamDesign):

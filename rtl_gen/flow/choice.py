@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass
 
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.wire.limits import span_limit
-from rtl_gen.arch.base import GrammarDesign, Options, TooLargeError
-from rtl_gen.arch.registry import ARCHITECTURES, unchecked_design
+from rtl_gen.arch.base import GrammarDesign, TooLargeError
+from rtl_gen.arch.designs import preferred, unchecked_design
+from rtl_gen.arch.options import Options
+from rtl_gen.arch.registry import offering
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.flow.devices import device_named
 from rtl_gen.lib.estimate import Estimate, buffers_estimate
 
-DEFAULT_TARGET = "ecp5-85k-6"
 # Estimates can be low, and nextpnr seldom routes a device that is wholly full.
 _USABLE_SHARE = 0.85
 
@@ -52,14 +51,16 @@ class Candidate:
 
 
 def candidates(grammar: Grammar, options: Options) -> list[Candidate]:
-    """Every architecture that offers what the options ask for, whatever their `arch`."""
-    if options.scan or span_limit(options.max_len) is None:
-        names = ["stream"]
-    else:
-        names = [name for name in ARCHITECTURES if not (options.report and name == "stream")]
+    """Every architecture that offers what the options ask for."""
+    limit = options.max_len
+    able = [
+        each
+        for each in offering(options)
+        if (not each.needs_max_len if limit is None else limit <= each.longest)
+    ]
     found = []
-    for name in names:
-        design = unchecked_design(grammar, dataclasses.replace(options, arch=name))
+    for architecture in able or [preferred(grammar, options)]:  # which will say what is wrong
+        design = unchecked_design(architecture, grammar, options)
         try:
             design.check_size()
             found.append(Candidate(design, None))
@@ -79,11 +80,13 @@ def fastest(choices: list[Candidate], target: str) -> Candidate | None:
     return min((each for each in choices if each.fits(target)), key=microseconds, default=None)
 
 
-def auto_design(grammar: Grammar, options: Options, target: str) -> GrammarDesign:
-    choices = candidates(grammar, options)
+def auto_design(grammar: Grammar, options: Options) -> GrammarDesign:
+    choices, target = candidates(grammar, options), options.device
+    if not choices[0].design.architecture.estimated:
+        return choices[0].design
     if chosen := fastest(choices, target):
         return chosen.design
-    needs = [(each.design.arch, each.estimate(target)) for each in choices]
+    needs = [(each.design.options.arch, each.estimate(target)) for each in choices]
     sizes = "; ".join(
         f"{arch} needs about {need.lut:,} LUTs, {need.ff:,} flip-flops and {need.bram} block RAMs"
         for arch, need in needs

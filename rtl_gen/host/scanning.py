@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from pysim.wire.matches import matches_in
 from pysim.wire.protocol import Beat, Carrier, carried
-from rtl_gen.arch.stream.scan import matches_in
 
 _WINDOW_TOKENS = 4096
 

@@ -1,0 +1,49 @@
+"""From a grammar and options to a design."""
+
+from __future__ import annotations
+
+import dataclasses
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from pysim.errors import ParsegateError
+from pysim.grammar import stored
+from pysim.grammar.model import Grammar
+from pysim.grammar.names import rule_named
+from pysim.wire.limits import check_max_len
+from rtl_gen.arch.architecture import Architecture
+from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.options import FLAGS, Options, flag
+from rtl_gen.arch.registry import any_of_flags, offering
+
+
+def preferred(grammar: Grammar, options: Options) -> Architecture:
+    return max(offering(options), key=lambda each: each.preference(grammar, options))
+
+
+def design_for(grammar: Grammar, options: Options) -> GrammarDesign:
+    """A design that is known to be small enough to build."""
+    design = unchecked_design(preferred(grammar, options), grammar, options)
+    design.check_size()
+    return design
+
+
+def unchecked_design(chosen: Architecture, grammar: Grammar, options: Options) -> GrammarDesign:
+    if options.max_len is not None:
+        check_max_len(options.max_len, chosen.longest)
+    elif chosen.needs_max_len:
+        what = any_of_flags(name for name in options.given() if name in chosen.chosen_by)
+        raise ParsegateError(f"{what or f'the {chosen.arch} architecture'} needs --max-len")
+    for name, value in options.given().items():
+        if (bounds := FLAGS[name].bounds) and not bounds[0] <= value <= bounds[1]:
+            raise ParsegateError(f"{flag(name)} takes {bounds[0]:,} to {bounds[1]:,}, not {value}")
+    for rule in options.report:
+        rule_named(grammar, rule)
+    options = dataclasses.replace(options, arch=chosen.arch)
+    design: GrammarDesign = pkgutil.resolve_name(chosen.design)(grammar, options)
+    return design
+
+
+def restore(settings: dict[str, Any], folder: Path) -> GrammarDesign:
+    return design_for(stored.load_grammar(folder / stored.FILE_NAME), Options.restored(settings))

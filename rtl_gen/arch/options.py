@@ -1,0 +1,128 @@
+"""The options that shape a grammar's hardware, for the API, the command line and the bundle."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+TUNING = ("inhibition", "cutoff", "seed", "fixed_point")
+DYNAMICS = ("disambiguate", "near_miss", "spare_rules", *TUNING)
+_ALWAYS_STORED = ("arch", "max_len", "scan", "report", "lanes", "optimise")
+
+
+class Flag(NamedTuple):
+    """An option on the command line. `argparse` holds any more arguments for `add_argument`."""
+
+    names: list[str]
+    help: str
+    bounds: tuple[int, int] | None
+    argparse: dict[str, Any]
+
+
+def _option(
+    default: Any, names: str, help: str, bounds: tuple[int, int] | None = None, **argparse: Any
+) -> Any:
+    return field(default=default, metadata={"flag": Flag(names.split(), help, bounds, argparse)})
+
+
+@dataclass(frozen=True)
+class Options:
+    """A bundle leaves out most options that have their default, so never change a default."""
+
+    arch: str | None = _option(
+        None, "--arch", "the architecture (default: {}); auto takes the fastest that fits"
+    )
+    max_len: int | None = _option(
+        None,
+        "--max-len",
+        "the most tokens in a sentence (default: {})",
+        (1, 2**31 - 1),
+        metavar="L",
+    )
+    scan: bool = _option(False, "--scan", "report each match in an endless stream")
+    report: tuple[str, ...] = _option(
+        (),
+        "--report",
+        "also send this rule's spans in complete parses; may be repeated",
+        metavar="RULE",
+    )
+    lanes: int = _option(1, "--lanes", "cores behind the one stream", (1, 64), metavar="N")
+    optimise: bool = _option(
+        True,
+        "--no-optimise --no-optimize",
+        "only cut the rules to two symbols; skip the passes that make the core smaller",
+    )
+    device: str = _option(
+        "ecp5-85k-6",
+        "--device --board",
+        "the device or board for estimates and --arch auto (default: %(default)s)",
+        metavar="D",
+    )
+    disambiguate: bool = _option(False, "--disambiguate", "settle on exactly one tree")
+    near_miss: bool = _option(
+        False,
+        "--near-miss",
+        "settle on one tree, with gaps if need be, and name the tokens that do not fit",
+    )
+    spare_rules: int = _option(
+        0,
+        "--spare-rules",
+        "give the core N free rules, which it fills after near misses, or the host writes",
+        (0, 64),
+        metavar="N",
+    )
+    inhibition: str | None = _option(
+        None,
+        "--inhibition",
+        "ranked: the likeliest rule wins, or else the first written; mutual: the shallowest "
+        "tree wins (default: mutual for --disambiguate without probabilities, or else ranked)",
+        choices=("ranked", "mutual"),
+    )
+    cutoff: float | None = _option(
+        None,
+        "--cutoff",
+        "the least input, out of 10, that partially primes a match unit (default: 3)",
+        type=float,
+        metavar="C",
+    )
+    seed: int | None = _option(None, "--seed", "for mutual inhibition (default: 0)", (0, 2**63))
+    fixed_point: bool = _option(
+        True, "--float", "use the paper's floating point, not the hardware's fixed point"
+    )
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if each.default == ():
+                value = getattr(self, each.name)
+                values = (value,) if isinstance(value, str) else tuple(value)
+                object.__setattr__(self, each.name, values)
+
+    def given(self) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        values = vars(self)
+        return {f.name: values[f.name] for f in fields(self) if values[f.name] != f.default}
+
+    def stored(self) -> dict[str, Any]:
+        """A manifest's settings. They go into the build ID, which a new option must not change."""
+        settings = {name: getattr(self, name) for name in _ALWAYS_STORED} | self.given()
+        settings.pop("device", None)
+        return settings
+
+    @classmethod
+    def restored(cls, settings: dict[str, Any]) -> Options:
+        return cls(**{name: settings[name] for name in _ALWAYS_STORED} | settings)
+
+    def arguments(self) -> list[str]:
+        """The same options as words of a command."""
+        words = []
+        for name, value in self.given().items():
+            for each in value if isinstance(value, tuple) else [value]:
+                words += [flag(name)] if isinstance(each, bool) else [flag(name), str(each)]
+        return words
+
+
+FLAGS: dict[str, Flag] = {each.name: each.metadata["flag"] for each in fields(Options)}
+
+
+def flag(name: str) -> str:
+    return FLAGS[name].names[0]
