@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from parsegate.grammars import GrammarLike, as_grammar
 from pysim.arch.dynamic.parser import DynamicParser
 from pysim.arch.dynamic.reading import TreeReader
-from pysim.arch.dynamic.settings import Dynamics, choose_dynamics
+from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
-from pysim.grammar.stored import dump_grammar
 from pysim.results.settled import Settled
 from pysim.text.files import PathLike
-from pysim.wire import requests as wire
-from pysim.wire.protocol import Carrier, carried
 from rtl_gen.host.carrier import carrier
 
 if TYPE_CHECKING:
@@ -69,18 +66,24 @@ def settle(
     grammar = as_grammar(grammar)
     encoded: Iterable[Encoded] = encode_all(grammar, sentences)
     if engine == "model" and port is None and not spare_rules:
-        return _in_software(grammar, encoded, max_len, choose_dynamics(grammar, **options))
+        parser = DynamicParser(grammar, choose_dynamics(grammar, **options))
+        reader = TreeReader(grammar)
+        return (Settled(reader, each, *parser.parse(each.sentence, max_len)) for each in encoded)
     encoded = list(encoded)
+    from rtl_gen.arch.dynamic.design import DynamicDesign
+    from rtl_gen.arch.dynamic.host import design_in, settle_on_core
     from rtl_gen.host.port import Port
 
     port = None if port is None else Port.of(port)
     if port is None and max_len is None:
         max_len = max([1, *(len(each.sentence) for each in encoded)])
-    if port and (bundle := port.open_bundle("dynamic")):
-        hardware = _design_in(bundle, grammar, max_len, bool(spare_rules), options)
+    if port and (built := port.design(DynamicDesign)):
+        hardware = design_in(
+            built, Location(str(port.bundle)), grammar, max_len, bool(spare_rules), options
+        )
     else:
         hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
-    return _in_hardware(hardware, encoded, carrier(hardware, engine, port))
+    return settle_on_core(hardware, encoded, carrier(hardware, engine, port))
 
 
 def design(
@@ -120,49 +123,7 @@ def generate(
     return write_bundle(hardware, folder, name=name, reset=reset)
 
 
-def _design_in(
-    bundle: Bundle, grammar: Grammar, max_len: int | None, learns: bool, options: DynamicsOptions
-) -> DynamicDesign:
-    """A bundle's design, if it is what was asked for, with the grammar's source positions."""
-    from rtl_gen.arch.dynamic.design import DynamicDesign
-
-    built = bundle.design()
-    assert isinstance(built, DynamicDesign)
-    dynamics = built.dynamics
-    conflicts = {
-        "from another grammar or start rule": dump_grammar(built.grammar) != dump_grammar(grammar),
-        f"with --max-len {built.max_len}": max_len not in (None, built.max_len),
-        "without --spare-rules": learns and not built.spare_rules,
-        "without --near-miss": options.get("near_miss") and not dynamics.near_miss,
-        f"with --cutoff {dynamics.cutoff}": options.get("cutoff") not in (None, dynamics.cutoff),
-        f"with --inhibition {dynamics.inhibition}": options.get("inhibition")
-        not in (None, dynamics.inhibition),
-        f"with --seed {dynamics.seed}": options.get("seed", 0) not in (0, dynamics.seed),
-        "in fixed point": not options.get("fixed_point", True),
-    }
-    for how in filter(conflicts.get, conflicts):
-        raise ParsegateError(f"this bundle was generated {how}", Location(str(bundle.folder)))
-    return DynamicDesign(grammar, built.max_len, dynamics, built.spare_rules)
-
-
 def encode_all(grammar: Grammar, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Encoded]:
     if isinstance(sentences, str | bytes):
         raise TypeError("expected several sentences, not one string")
     return (encode(grammar.alphabet, sentence) for sentence in sentences)
-
-
-def _in_software(
-    grammar: Grammar, sentences: Iterable[Encoded], max_len: int | None, dynamics: Dynamics
-) -> Iterator[Settled]:
-    parser, reader = DynamicParser(grammar, dynamics), TreeReader(grammar)
-    return (Settled(reader, each, *parser.parse(each.sentence, max_len)) for each in sentences)
-
-
-def _in_hardware(
-    hardware: DynamicDesign, sentences: Iterable[Encoded], carry: Carrier
-) -> Iterator[Settled]:
-    chip, reader = hardware.chip(), TreeReader(hardware.grammar)
-    for each, response, cycles in carried(carry, sentences, lambda s: wire.request_for(s.sentence)):
-        answer = chip.read(response)
-        learned = list(map(hardware.roles.rule, answer.learned)) if hardware.spare_rules else None
-        yield Settled(reader, each, answer.status, answer.winners, learned, cycles)

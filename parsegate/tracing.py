@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from typing import Unpack
 
-import numpy as np
-
 from parsegate.dynamics import DynamicsOptions, design
 from parsegate.grammars import GrammarLike, as_grammar
 from pysim.arch.dynamic.settings import choose_dynamics
-from pysim.arch.network.three_level import ON, PRIMED
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.results.trace import Potentials, Trace, trace_learning, trace_parsing
@@ -56,8 +53,7 @@ def trace(
         if settles:
             hardware = design(grammar, max_len=max_len, **options)
             return watch_potentials(hardware, encoded.sentence, steps, engine)
-        watched = watch_units(grammar, max_len, encoded.sentence, steps, engine)
-        return (np.where(on, ON, PRIMED * up) for up, on in watched)
+        return watch_units(grammar, max_len, encoded.sentence, steps, engine)
 
     probe = None if engine == "model" else in_hardware
     return trace_parsing(grammar, encoded, max_len, dynamics if settles else None, probe)

@@ -5,18 +5,51 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pysim.errors import ParsegateError
-from rtl_gen.arch import dynamic, folded, network, stream
+from pysim.errors import ParsegateError, check_choice
+from pysim.wire.limits import MAX_COUNTED_LEN
 from rtl_gen.arch.architecture import Architecture
-from rtl_gen.arch.options import Options, flag
+from rtl_gen.arch.options import DYNAMICS, Options, flag
 
 # From the largest core to the smallest, which is the order of the advice; variants come last.
 ARCHITECTURES = {
-    "network": network.NETWORK,
-    "stream": stream.STREAM,
-    "folded": folded.FOLDED,
-    "scan": stream.SCAN,
-    "dynamic": dynamic.DYNAMIC,
+    "network": Architecture(
+        "network",
+        "rtl_gen.arch.network.design:NetworkDesign",
+        takes=("report", "lanes", "optimise"),
+        proves_history=True,
+    ),
+    "stream": Architecture(
+        "stream",
+        "rtl_gen.arch.stream.design:StreamDesign",
+        takes=("lanes", "optimise"),
+        longest=MAX_COUNTED_LEN,
+        needs_max_len=False,
+        preference=lambda grammar, options: 2,
+        default_help="stream",
+        proves_history=True,
+    ),
+    "folded": Architecture(
+        "folded",
+        "rtl_gen.arch.folded.design:FoldedDesign",
+        takes=("report", "lanes", "optimise"),
+        preference=lambda grammar, options: 1,
+        default_help="folded with --report",
+    ),
+    "scan": Architecture(
+        "stream",
+        "rtl_gen.arch.stream.scan:ScanDesign",
+        takes=("scan", "optimise"),
+        chosen_by=("scan",),
+    ),
+    "dynamic": Architecture(
+        "network",
+        "rtl_gen.arch.dynamic.design:from_options",
+        takes=(*DYNAMICS, "report"),
+        chosen_by=("disambiguate", "near_miss", "spare_rules"),
+        kind="dynamic",
+        estimated=False,
+        proves_responses=False,
+    ),
 }
 
 
@@ -26,9 +59,8 @@ def arch_names() -> list[str]:
 
 def offering(options: Options) -> list[Architecture]:
     """Those that go by the options' `arch` and take all the rest. It is an error if none does."""
-    if options.arch not in (None, "auto", *arch_names()):
-        choices = ", ".join(arch_names())
-        raise ParsegateError(f"no architecture {options.arch!r}; choose from {choices}")
+    if options.arch not in (None, "auto"):
+        check_choice("architecture", str(options.arch), arch_names())
     asked, everything = _asked(options), ARCHITECTURES.values()
     variants = [each for each in everything if any(name in each.chosen_by for name in asked)]
     able = variants or [each for each in everything if not each.chosen_by]

@@ -12,7 +12,7 @@ from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.dynamic.commands import Commands
 from rtl_gen.arch.dynamic.layout import Layout
 from rtl_gen.arch.dynamic.recruiter import Recruiter
-from rtl_gen.arch.dynamic.spare import SpareRules
+from rtl_gen.arch.dynamic.spare import TemplateBank
 from rtl_gen.arch.dynamic.units import Units
 from rtl_gen.arch.network.loader import Loader
 from rtl_gen.lib.sender import Sender
@@ -36,7 +36,7 @@ class DynamicCore(Core):
         design, status = self._design, self._status
         layout, spare_rules = self._layout, design.options.spare_rules
         m.submodules.loader = loader = Loader(layout.network, design.accepts_empty)
-        spares = SpareRules(layout.roles, spare_rules) if spare_rules else None
+        spares = TemplateBank(layout.roles, spare_rules) if spare_rules else None
         units = Units(layout, loader.stimulus, spares.weights if spares else ())
         stepping, resting = Signal(), Signal(init=1)
         m.submodules.units = ResetInserter(resting)(
@@ -99,7 +99,7 @@ class _Learner:
     """The part of the core that fills templates, from near misses and from the host."""
 
     def __init__(
-        self, m: Module, core: Core, units: Units, spares: SpareRules, sender: Sender
+        self, m: Module, core: Core, units: Units, spares: TemplateBank, sender: Sender
     ) -> None:
         self._sender = sender
         m.submodules.spares = self._spares = spares

@@ -1,16 +1,19 @@
-"""Writing, reading back and clearing the spare rules of a core."""
+"""The host's side of a core with dynamics: its sentences, and its spare rules."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from pysim.arch.dynamic.chip import Answer
 from pysim.arch.dynamic.reading import TreeReader, rule_text
 from pysim.arch.dynamic.templates import Command, command, write_command
-from pysim.errors import ParsegateError
-from pysim.grammar.sentences import SentenceLike, encode
+from pysim.errors import Location, ParsegateError
+from pysim.grammar.model import Grammar
+from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.grammar.stored import dump_grammar
 from pysim.results.settled import Settled
-from pysim.wire.protocol import Request, Response, Status
+from pysim.wire.protocol import Carrier, Request, Response, Status, carried
 from pysim.wire.requests import request_for
 from rtl_gen.arch.dynamic.design import DynamicDesign
 
@@ -72,3 +75,39 @@ class SpareRules:
             if grammar.symbols[number].name == (name[1:-1] if is_word else name):
                 return number
         raise ParsegateError(f"the grammar has no {'word' if is_word else 'nonterminal'} {name}")
+
+
+def design_in(
+    built: DynamicDesign,
+    folder: Location,
+    grammar: Grammar,
+    max_len: int | None,
+    learns: bool,
+    options: Mapping[str, Any],
+) -> DynamicDesign:
+    """A bundle's design, if it is what was asked for, with the grammar's source positions."""
+    dynamics = built.dynamics
+    conflicts = {
+        "from another grammar or start rule": dump_grammar(built.grammar) != dump_grammar(grammar),
+        f"with --max-len {built.max_len}": max_len not in (None, built.max_len),
+        "without --spare-rules": learns and not built.spare_rules,
+        "without --near-miss": options.get("near_miss") and not dynamics.near_miss,
+        f"with --cutoff {dynamics.cutoff}": options.get("cutoff") not in (None, dynamics.cutoff),
+        f"with --inhibition {dynamics.inhibition}": options.get("inhibition")
+        not in (None, dynamics.inhibition),
+        f"with --seed {dynamics.seed}": options.get("seed", 0) not in (0, dynamics.seed),
+        "in fixed point": not options.get("fixed_point", True),
+    }
+    for how in filter(conflicts.get, conflicts):
+        raise ParsegateError(f"this bundle was generated {how}", folder)
+    return DynamicDesign(grammar, built.max_len, dynamics, built.spare_rules)
+
+
+def settle_on_core(
+    hardware: DynamicDesign, sentences: Iterable[Encoded], carry: Carrier
+) -> Iterator[Settled]:
+    chip, reader = hardware.chip(), TreeReader(hardware.grammar)
+    for each, response, cycles in carried(carry, sentences, lambda s: request_for(s.sentence)):
+        answer = chip.read(response)
+        learned = list(map(hardware.roles.rule, answer.learned)) if hardware.spare_rules else None
+        yield Settled(reader, each, answer.status, answer.winners, learned, cycles)

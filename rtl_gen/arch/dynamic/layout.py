@@ -21,7 +21,7 @@ Key = tuple[int, int]
 """A symbol and a length."""
 
 
-class Word:
+class UnitRow:
     """A row of units, the first of which has the number `first`."""
 
     def __init__(self, first: int, width: int, steps: LevelSet, name: str) -> None:
@@ -32,7 +32,7 @@ class Word:
         self.on = Signal(width, name=signal_name(f"{name}_on"))
 
 
-class MatchWord(Word):
+class MatchWord(UnitRow):
     def __init__(self, first: int, width: int, steps: LevelSet, name: str, parts: Division) -> None:
         super().__init__(first, width, steps, "_".join([name, *map(str, parts)]))
         self.division = parts
@@ -66,9 +66,13 @@ class Layout:
                         self._steps[row.symbol, length] |= self._match_steps(rule, row.division)
 
         names = [symbol.name for symbol in network.grammar.symbols]
-        self.markers = Word(network.end_markers.first, network.max_len + 1, ALL_OR_NOTHING, "end")
+        self.markers = UnitRow(
+            network.end_markers.first, network.max_len + 1, ALL_OR_NOTHING, "end"
+        )
         self.symbols = {
-            key: Word(row.first, row.width, self._steps[key], f"{names[row.symbol]}_{row.length}")
+            key: UnitRow(
+                row.first, row.width, self._steps[key], f"{names[row.symbol]}_{row.length}"
+            )
             for key, row in network.symbol_rows.items()
         }
         self.matches: dict[Key, list[tuple[Rule, MatchWord]]] = defaultdict(list)

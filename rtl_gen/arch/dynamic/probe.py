@@ -13,7 +13,7 @@ from pysim.arch.dynamic.settings import FixedArithmetic
 from pysim.arch.network.three_level import ON
 from pysim.grammar.model import Sentence
 from rtl_gen.arch.dynamic.design import DynamicDesign
-from rtl_gen.arch.dynamic.layout import Layout, Word
+from rtl_gen.arch.dynamic.layout import Layout, UnitRow
 from rtl_gen.arch.dynamic.levels import PRIMED
 from rtl_gen.arch.dynamic.spare import Weights, rule_layout
 from rtl_gen.arch.dynamic.units import Units
@@ -32,7 +32,7 @@ def watch_potentials(
     """Every unit's potential at steps 1 to `steps`, given what each spare rule holds."""
     layout = design.layout()
     registers = _registers(layout)
-    probe = _ProbeDesign(design, templates)
+    probe = _DynamicProbeDesign(design, templates)
     for bits in snapshots(probe, sentence, steps, engine):
         values = {}
         for register in registers:
@@ -40,7 +40,7 @@ def watch_potentials(
         yield _potentials(layout, values)
 
 
-def _words(layout: Layout) -> list[Word]:
+def _words(layout: Layout) -> list[UnitRow]:
     return [layout.markers, *layout.symbols.values(), *layout.match_words]
 
 
@@ -55,7 +55,7 @@ def _registers(layout: Layout) -> list[Signal]:
 def _potentials(layout: Layout, values: dict[int, int]) -> NDArray[np.float64]:
     """`values` has each register's value, by its `id`."""
 
-    def units(word: Word, register: Signal) -> list[int]:
+    def units(word: UnitRow, register: Signal) -> list[int]:
         return [word.first + n for n in range(word.width) if values[id(register)] >> n & 1]
 
     words = _words(layout)
@@ -75,7 +75,7 @@ def _potentials(layout: Layout, values: dict[int, int]) -> NDArray[np.float64]:
     return np.asarray(potentials)
 
 
-class _ProbeDesign(DynamicDesign):
+class _DynamicProbeDesign(DynamicDesign):
     output_width = PROBE_BITS
 
     def __init__(self, design: DynamicDesign, templates: Sequence[Production | None]) -> None:
@@ -83,11 +83,11 @@ class _ProbeDesign(DynamicDesign):
         self.templates = templates
 
     def core(self) -> Core:
-        return _ProbeCore(self)
+        return _DynamicProbeCore(self)
 
 
-class _ProbeCore(Core):
-    def __init__(self, design: _ProbeDesign) -> None:
+class _DynamicProbeCore(Core):
+    def __init__(self, design: _DynamicProbeDesign) -> None:
         self._design = design
         super().__init__(design.input_width, design.output_width)
 

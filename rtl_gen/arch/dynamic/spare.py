@@ -33,7 +33,7 @@ class Weights:
         self.is_binary = among(rule.right, roles.children, "is_binary")
 
 
-class SpareRules(wiring.Component):
+class TemplateBank(wiring.Component):
     """The twin of the store in `pysim.arch.dynamic.templates.Templates`.
 
     `offer` must be steady for a clock before `store`, which puts it in the first free template

@@ -10,7 +10,7 @@ from amaranth import Cat, Const, Elaboratable, Module, Mux, Signal, Value
 from pysim.arch.dynamic.settings import MARKER_DELAY
 from pysim.arch.network.units import Row
 from rtl_gen.arch.dynamic.contest import Contest
-from rtl_gen.arch.dynamic.layout import Key, Layout, MatchWord, Word
+from rtl_gen.arch.dynamic.layout import Key, Layout, MatchWord, UnitRow
 from rtl_gen.arch.dynamic.levels import PRIMED, Levels, claim
 from rtl_gen.arch.dynamic.spare import Weights
 from rtl_gen.lib.words import any_of, delayed, joined
@@ -209,6 +209,6 @@ class Units(Elaboratable):
             above = Levels.largest(m, [above, word.level], width, f"{word.name}_above")
 
 
-def _update(m: Module, word: Word, claimed: Levels, wins: Value, parent_on: Value) -> None:
+def _update(m: Module, word: UnitRow, claimed: Levels, wins: Value, parent_on: Value) -> None:
     m.d.sync += [wire.eq(claimed.wires[step] & wins) for step, wire in word.level.wires.items()]
     m.d.sync += word.on.eq(parent_on & word.level.active)

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from amaranth import Elaboratable, EnableInserter, Module, Signal
 from amaranth.lib import wiring
+from numpy.typing import NDArray
 
-from pysim.arch.network.units import Flags
+from pysim.arch.network.three_level import ON, PRIMED
 from pysim.grammar.model import Grammar, Sentence
 from pysim.wire.requests import request_for
 from rtl_gen.arch.network.design import NetworkDesign
@@ -26,14 +27,14 @@ PROBE_BITS = 512
 
 def watch_units(
     grammar: Grammar, max_len: int, sentence: Sentence, steps: int, engine: str
-) -> Iterator[tuple[Flags, Flags]]:
-    """Which units are primed, and which on, at steps 1 to `steps`."""
+) -> Iterator[NDArray[np.int64]]:
+    """Every unit's potential at steps 1 to `steps`."""
     design = _ProbeDesign(grammar, Options("network", max_len))
     size = design.network.size
     for snapshot in snapshots(design, sentence, steps, engine):
         data = np.frombuffer(snapshot.to_bytes(size // 4 + 1, "little"), np.uint8)
         bits = np.unpackbits(data, bitorder="little").astype(np.bool_)
-        yield bits[:size], bits[size : 2 * size]
+        yield np.where(bits[size : 2 * size], ON, PRIMED * bits[:size])
 
 
 def snapshots(design: Design, sentence: Sentence, steps: int, engine: str) -> Iterator[int]:
