@@ -6,8 +6,8 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import design
+from parsegate.parser import GrammarLike, as_grammar
 from parsegate.simulation import results_from
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from parsegate.grammars import GrammarLike, as_grammar
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.dynamic.parser import DynamicParser
 from pysim.arch.dynamic.reading import TreeReader
 from pysim.arch.dynamic.settings import choose_dynamics

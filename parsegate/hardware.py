@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from parsegate.grammars import GrammarLike, as_grammar
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.designs import design_for

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
 from parsegate.dynamics import Tuning, encode_all, settle
-from parsegate.grammars import GrammarLike, as_grammar
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.grammar.sentences import Encoded, SentenceLike
 from pysim.results.learned import Learned, count_wins, learn_rules

@@ -119,3 +119,13 @@ def loads(
     """A parser for a grammar given as a string."""
     grammar = grammar_from_text(text, format, start=start, raw_bytes=raw_bytes)
     return Parser(grammar, max_len=max_len, threads=threads)
+
+
+GrammarLike = Parser | Grammar | PathLike
+"""What `load` or `loads` returned, its `grammar`, or the path of a grammar file."""
+
+
+def as_grammar(grammar: GrammarLike) -> Grammar:
+    if isinstance(grammar, Parser):
+        return grammar.grammar
+    return grammar if isinstance(grammar, Grammar) else read_grammar(grammar)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from parsegate.grammars import GrammarLike, as_grammar
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.engine.samples import samples
 
 

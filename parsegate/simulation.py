@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import starmap
 from typing import Any
 
-from parsegate.grammars import GrammarLike, as_grammar
 from parsegate.hardware import design
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.results.result import Result
 from pysim.wire.matches import matches_in

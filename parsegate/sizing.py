@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from parsegate.grammars import GrammarLike, as_grammar
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.network.size import network_size
 from pysim.wire.limits import MAX_LEN
 from rtl_gen.arch.options import Options

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Unpack
 
 from parsegate.dynamics import DynamicsOptions, design
-from parsegate.grammars import GrammarLike, as_grammar
+from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import Encoded, SentenceLike, encode

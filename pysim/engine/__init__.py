@@ -4,8 +4,7 @@ Three methods share one rule trie: `automaton` judges one sentence of any length
 many short ones bit-parallel, and `chart` keeps the positions from which forests are built.
 """
 
-from pysim.engine.chart import Span
 from pysim.engine.recogniser import Recogniser
 from pysim.engine.scan import Scanner, longest_matches
 
-__all__ = ["Recogniser", "Scanner", "Span", "longest_matches"]
+__all__ = ["Recogniser", "Scanner", "longest_matches"]

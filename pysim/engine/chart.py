@@ -11,10 +11,7 @@ from collections.abc import Container, Mapping
 
 from pysim.engine.lookahead import Guide, Lookahead
 from pysim.errors import ParsegateError
-from pysim.grammar.model import Sentence
-
-Span = tuple[int, int, int]
-"""A symbol, the position of its first token (from 0) and its length."""
+from pysim.grammar.model import Sentence, Span
 
 Item = tuple[int, int]
 """A dot, and the position where its rule began."""

@@ -7,13 +7,13 @@ import math
 from collections.abc import Container, Iterator
 from functools import cached_property
 
-from pysim.engine.chart import Chart, Span
+from pysim.engine.chart import Chart
 from pysim.engine.tables import tables_for
 from pysim.forest.graph import IMPOSSIBLE, Graph
 from pysim.forest.ranking import ranked_trees
 from pysim.forest.tree import Tree
 from pysim.grammar.collector import collector_paused
-from pysim.grammar.model import Grammar, Sentence
+from pysim.grammar.model import Grammar, Sentence, Span
 
 
 class Forest:

@@ -11,6 +11,8 @@ from pysim.errors import Location
 
 Sentence = Sequence[Sequence[int]]
 """For each position, the token numbers that may stand there (usually one)."""
+Span = tuple[int, int, int]
+"""A symbol, its start counted from 0, and its length."""
 
 
 class Symbol(NamedTuple):

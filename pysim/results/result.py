@@ -9,11 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pysim.engine import Span
 from pysim.errors import Location
 from pysim.forest import Forest, Tree
 from pysim.forest.tree import TreeSummary
-from pysim.grammar.model import Grammar
+from pysim.grammar.model import Grammar, Span
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, to_text, token_name
 from pysim.results.rejection import Rejection, explain

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.reading import SettledTree, TreeReader, rule_text
-from pysim.engine import Span
 from pysim.forest import Tree
-from pysim.grammar.model import Rule
+from pysim.grammar.model import Rule, Span
 from pysim.grammar.sentences import Encoded
 from pysim.results.result import Result
 from pysim.wire.protocol import Status

@@ -8,12 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from pysim.engine import Recogniser
-from pysim.engine.chart import Span
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
 from pysim.grammar.analysis import nullable
 from pysim.grammar.lowering.pipeline import Effect
-from pysim.grammar.model import Grammar, Sentence
+from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
 from pysim.wire.protocol import Request, Response, Status, status_of
 from rtl_gen.arch.architecture import Architecture

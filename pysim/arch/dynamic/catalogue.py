@@ -9,7 +9,8 @@ from typing import NamedTuple
 from pysim.arch.dynamic.circuit import Match, unit_at
 from pysim.arch.dynamic.learning import AddedUnit
 from pysim.arch.dynamic.reading import rule_text
-from pysim.arch.network.units import Network, Span
+from pysim.arch.network.units import Network
+from pysim.grammar.model import Span
 
 
 class Entry(NamedTuple):

@@ -13,8 +13,8 @@ import numpy as np
 
 from pysim.arch.dynamic.ranking import Division, Ranking
 from pysim.arch.dynamic.settings import Dynamics, Levels
-from pysim.arch.network.units import Flags, Indices, Network, Span
-from pysim.grammar.model import Rule
+from pysim.arch.network.units import Flags, Indices, Network
+from pysim.grammar.model import Rule, Span
 
 
 class Match(NamedTuple):

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pysim.arch.dynamic.circuit import Match, unit_at
 from pysim.arch.dynamic.ranking import Production
 from pysim.arch.dynamic.settling import Settling
-from pysim.arch.network.units import Network, Span
+from pysim.arch.network.units import Network
 from pysim.grammar.analysis import nullable
-from pysim.grammar.model import Grammar, Rule
+from pysim.grammar.model import Grammar, Rule, Span
 
 
 class Roles:

@@ -16,9 +16,9 @@ from pysim.arch.dynamic.recruiting import Pools, Role, Site, roles_in
 from pysim.arch.dynamic.settings import Dynamics
 from pysim.arch.dynamic.settling import Settling
 from pysim.arch.network.three_level import ON, PRIMED
-from pysim.arch.network.units import Network, Span, build_network
+from pysim.arch.network.units import Network, build_network
 from pysim.errors import ParsegateError
-from pysim.grammar.model import Grammar, Rule, Sentence
+from pysim.grammar.model import Grammar, Rule, Sentence, Span
 from pysim.wire.protocol import Status
 
 

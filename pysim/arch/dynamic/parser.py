@@ -10,13 +10,13 @@ from pysim.arch.dynamic.circuit import Circuit, Match, Strip, strips_of
 from pysim.arch.dynamic.ranking import Preference, Ranking, probability
 from pysim.arch.dynamic.settings import Dynamics
 from pysim.arch.dynamic.settling import Settling
-from pysim.arch.network.units import Network, Span, build_network
+from pysim.arch.network.units import Network, build_network
 from pysim.engine import Recogniser
 from pysim.errors import ParsegateError
 from pysim.forest import Forest
 from pysim.grammar.analysis import nullable
 from pysim.grammar.empty_rules import remove_empty_rules
-from pysim.grammar.model import Grammar, Rule, Sentence
+from pysim.grammar.model import Grammar, Rule, Sentence, Span
 from pysim.wire.limits import MAX_LEN
 from pysim.wire.protocol import Status
 from pysim.wire.requests import early_status, request_for

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.ranking import Production
-from pysim.arch.network.units import Span
 from pysim.forest import Tree
 from pysim.forest.ranking import shown_root
-from pysim.grammar.model import Grammar, Rule, Sentence
+from pysim.grammar.model import Grammar, Rule, Sentence, Span
 from pysim.grammar.sentences import token_name
 from pysim.graphs import closure
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.ranking import Production
 from pysim.arch.network.three_level import ON, PRIMED
-from pysim.arch.network.units import Span
+from pysim.grammar.model import Span
 
 EXCITED = 15
 _EXCITED_STEPS = 3

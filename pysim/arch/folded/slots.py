@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from pysim.arch.network.units import Span
+from pysim.grammar.model import Span
 from pysim.graphs import set_bits
 from pysim.wire.protocol import Response, bus_width
 

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pysim.arch.network.units import Flags, Network, Span
+from pysim.arch.network.units import Flags, Network
+from pysim.grammar.model import Span
 from pysim.graphs import set_bits
 from pysim.wire.protocol import Response
 

@@ -19,15 +19,13 @@ from numpy.typing import NDArray
 from pysim.arch.network.size import network_size, unit_lengths
 from pysim.errors import ParsegateError
 from pysim.grammar.empty_rules import remove_empty_rules
-from pysim.grammar.model import Grammar, Rule, Sentence
+from pysim.grammar.model import Grammar, Rule, Sentence, Span
 from pysim.graphs import set_bits
 
 MAX_UNITS = 2_000_000
 MAX_LINKS = 5 * MAX_UNITS
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
-Span = tuple[int, int, int]
-"""A symbol, its start counted from 0, and its length."""
 
 
 class UnitKind(enum.IntEnum):

@@ -13,8 +13,8 @@ from pysim.arch.network.depth import priming_steps
 from pysim.arch.network.readout import WORD_BITS, UnitOrder
 from pysim.arch.network.size import NetworkSize, network_size
 from pysim.arch.network.threshold import run_pairs, threshold_pairs
-from pysim.arch.network.units import Network, Span, build_network
-from pysim.grammar.model import Sentence
+from pysim.arch.network.units import Network, build_network
+from pysim.grammar.model import Sentence, Span
 from pysim.wire.protocol import Response, Status, status_of
 from rtl_gen.arch.base import GrammarDesign, Reading
 from rtl_gen.arch.network.estimate import network_estimate, network_estimate_by_size
