@@ -12,10 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.analysis import Analysis, Link
+from pysim.mdn.analysis import Analysis, Link, picture
 from pysim.mdn.host import analyse, staged
 from pysim.mdn.model import Model, load_model
-from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem
 from pysim.mdn.scoring import Evaluation, read_scorable
 from pysim.mdn.sentences import JapaneseSentence, from_text, read_sentences

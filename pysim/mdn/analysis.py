@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pysim.mdn.network import START_LEVEL, Equilibrium, relations
-from pysim.mdn.page import picture
+from pysim.mdn.network import LEVELS, START_LEVEL, STEPS, THRESHOLD, Equilibrium, relations
 from pysim.mdn.problem import Arc, Corrections, Problem, main_heads
 from pysim.mdn.tree import complete_tree
-from pysim.pages import embed
+from pysim.pages import asset, embed, page
 from pysim.wire.protocol import Status
 
 RULES_SHOWN = 3
@@ -202,3 +201,11 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         return embed(picture([self]), height=720)
+
+
+def picture(analyses: Sequence[Analysis]) -> str:
+    """One self-contained HTML page, with a menu if there are several sentences."""
+    sentences = [analysis.page_data() for analysis in analyses]
+    data = {"sentences": sentences, "steps": STEPS, "threshold": THRESHOLD, "top": LEVELS.high}
+    script, style = asset("pysim.mdn", "page.js"), asset("pysim.mdn", "page.css")
+    return page("Modification Deciding Network", data, script, style, steps=sentences[0]["steps"])
