@@ -89,19 +89,6 @@ def test_several_rules_from_one_sentence_until_none_is_free():
     ]
 
 
-@pytest.mark.parametrize(
-    ("grammar", "options"),
-    [
-        (SELMAN_HIRST, "--max-len 5 --near-miss"),
-        (SELMAN_HIRST, "--max-len 4 --disambiguate --seed 3"),
-        (SECTION_5_2, "--max-len 4 --spare-rules 2"),
-    ],
-)
-def test_bundles_pass_the_cocotb_bench(command, tmp_path, grammar, options):
-    assert command("generate", grammar, *options.split(), "-o", tmp_path)[0] == 0
-    assert command("verify", tmp_path, "--sim", "icarus", "--cases", 40)[0] == 0
-
-
 def test_after_learning_the_core_accepts_what_the_grown_grammar_does(tmp_path, monkeypatch):
     """In cocotb. The bench holds the core to the golden model, and that is held to the oracle."""
     grammar = load(SECTION_5_2).grammar

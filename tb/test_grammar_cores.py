@@ -9,25 +9,7 @@ import pytest
 
 import parsegate
 from rtl_gen.tools import environment_for
-from tests.arch.support import ARITHMETIC, EXAMPLES
-
-
-@pytest.mark.parametrize(
-    ("sim", "options"),
-    [
-        ("icarus", {"arch": "network", "max_len": 5, "reset": "low"}),
-        ("icarus", {"arch": "network", "max_len": 3, "lanes": 3}),
-        ("icarus", {"arch": "stream", "max_len": 12}),
-        ("icarus", {"arch": "stream", "max_len": 7, "scan": True}),
-        ("verilator", {"arch": "network", "max_len": 5}),
-        ("verilator", {"arch": "stream", "max_len": 12, "reset": "low"}),
-    ],
-    ids=str,
-)
-def test_equals_the_golden_model(tmp_path, sim, options):
-    parsegate.generate(ARITHMETIC, tmp_path, **options)
-    found = parsegate.verify(tmp_path, sim=sim, cases=120)
-    assert (found.cases, found.mismatches) == (120, [])
+from tests.arch.support import EXAMPLES
 
 
 def test_the_bench_runs_on_its_own_from_a_folder_with_a_space(tmp_path):

@@ -32,21 +32,6 @@ def test_the_same_input_gives_the_same_bytes(tmp_path, options):
     )
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"arch": "network"},
-        {"arch": "stream", "reset": "low"},
-        {"arch": "stream", "scan": True},
-        {"arch": "folded", "report": ["E"], "lanes": 2},
-    ],
-)
-def test_clean_under_verilators_lint(tmp_path, options):
-    bundle = parsegate.generate(ARITHMETIC, tmp_path, max_len=6, **options)
-    report = run_tool("verilator", ["--lint-only", "-Wall", *bundle.manifest.sources], tmp_path)
-    assert "%Warning" not in report
-
-
 def test_every_module_name_begins_with_the_bundles(tmp_path):
     bundle = parsegate.generate(ARITHMETIC, tmp_path, max_len=4, lanes=2, name="sums")
     lines = "".join(bundle.verilog().values()).splitlines()

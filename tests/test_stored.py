@@ -3,6 +3,7 @@
 Never regenerate the files in `stored/`. Only one bundle there keeps its Verilog.
 """
 
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -10,7 +11,10 @@ from pathlib import Path
 import pytest
 
 import parsegate
+from parsegate import hardware
 from pysim.wire.protocol import Beat, Kind
+from rtl_gen.arch import designs
+from rtl_gen.arch.options import Options
 from rtl_gen.bundle.identity import current_build_id, design_id
 from rtl_gen.bundle.manifest import Bundle
 from tests.marcus.toy_treebank import toy_treebank
@@ -44,6 +48,23 @@ def test_a_released_bundle_keeps_its_id_and_its_answers(folder):
     for case in json.loads((folder / "vectors.json").read_text()):
         request = list(map(Beat, case["tdata"], map(Kind, case["tuser"])))
         assert list(respond(request)) == case["response"]
+
+
+@pytest.mark.parametrize("name", ["folded", "lanes", "network", "scan", "stream", "unlimited"])
+def test_a_new_option_changes_no_id_until_it_is_used(monkeypatch, name):
+    @dataclasses.dataclass(frozen=True)
+    class Later(Options):
+        novelty: int = 64
+
+    monkeypatch.setattr(designs, "Options", Later)
+    monkeypatch.setattr(hardware, "Options", Later)
+    bundle = Bundle.open(STORED / f"bundle-v1-{name}")
+    restored = bundle.design()
+    asked = hardware.design(restored.grammar, device="icebreaker", **bundle.manifest.settings)
+    assert restored.options.novelty == asked.options.novelty == 64
+    assert design_id(restored) == design_id(asked) == bundle.manifest.build_id[:8]
+    asked.options = dataclasses.replace(asked.options, novelty=65)
+    assert design_id(asked) != design_id(restored)
 
 
 def test_a_whole_released_bundle_verifies_and_can_be_replaced(tmp_path):

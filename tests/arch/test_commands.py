@@ -2,13 +2,14 @@ import json
 
 import pytest
 
+from rtl_gen.arch.registry import arch_names
 from tests.arch.support import ARITHMETIC, BRACKETS, EXAMPLES, SELMAN_HIRST
 
 AMBIGUOUS = "noun verb det noun prep noun"
 
 
 @pytest.mark.parametrize("engine", ["amaranth", "icarus"])
-@pytest.mark.parametrize("arch", ["network", "stream", "folded", "auto"])
+@pytest.mark.parametrize("arch", [*arch_names(), "auto"])
 def test_parse_gives_every_status(command, tmp_path, arch, engine):
     lines = [AMBIGUOUS, "det verb", "verb " * 7, "noun sleeps", "verb"]
     (tmp_path / "in.txt").write_text("\n".join(lines))
