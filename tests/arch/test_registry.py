@@ -16,6 +16,7 @@ FOLDERS = {each.design.split(".")[2] for each in ARCHITECTURES.values()}
 MAY_NAME = {
     "rtl_gen/arch/registry.py": FOLDERS,
     "rtl_gen/bundle/manifest.py": {"dynamic"},  # a stored kind
+    "rtl_gen/formal/claims.py": {"stream"},  # the word, for the input of a scan
     # The dynamic core is a variant of the network, and these are the API of what only they can do.
     "rtl_gen/arch/dynamic": {"network"},
     "parsegate/__init__.py": {"dynamic"},
@@ -52,7 +53,7 @@ def test_no_other_source_file_names_an_architecture():
     assert architectures_named('arch == "stream" or "try --arch folded"') == {"stream", "folded"}
 
 
-def test_one_line_in_the_registry_adds_an_architecture(monkeypatch, command):
+def test_one_entry_in_the_registry_adds_an_architecture(monkeypatch, command):
     later = ARCHITECTURES["folded"]._replace(
         arch="later", preference=lambda grammar, options: 9 * (options.max_len == 7)
     )

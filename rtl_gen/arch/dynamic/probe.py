@@ -18,7 +18,7 @@ from rtl_gen.arch.dynamic.levels import PRIMED
 from rtl_gen.arch.dynamic.spare import Weights, rule_layout
 from rtl_gen.arch.dynamic.units import Units
 from rtl_gen.arch.network.loader import Loader
-from rtl_gen.arch.network.probe import PROBE_BITS, add_probe, snapshots
+from rtl_gen.arch.network.probe import PROBE_BITS, ProbeCore, snapshots
 from rtl_gen.lib.streams import Core
 
 
@@ -82,26 +82,17 @@ class _DynamicProbeDesign(DynamicDesign):
         super().__init__(design.grammar, design.max_len, design.dynamics, design.spare_rules)
         self.templates = templates
 
-    def core(self) -> Core:
-        return _DynamicProbeCore(self)
+    def lane(self) -> Core:
+        return ProbeCore(self, self.network, self._watched)
 
-
-class _DynamicProbeCore(Core):
-    def __init__(self, design: _DynamicProbeDesign) -> None:
-        self._design = design
-        super().__init__(design.input_width, design.output_width)
-
-    def elaborate(self, platform: object) -> Module:
-        m = Module()
-        design, layout = self._design, self._design.layout()
-        loader = Loader(design.network, design.accepts_empty)
-        shape, weights = rule_layout(design.roles), []
+    def _watched(self, m: Module, loader: Loader) -> tuple[Units, list[Signal]]:
+        layout = self.layout()
+        shape, weights = rule_layout(self.roles), []
         none = (1 << shape["right"].width) - 1
-        for production in design.templates:
+        for production in self.templates:
             lhs, rhs = production or (0, ())
             rule = Signal(
                 shape, init=dict(zip(shape.members, (lhs, *rhs, none, none), strict=False))
             )
-            weights.append(Weights(m, design.roles, rule, Const(production is not None)))
-        add_probe(m, self, loader, Units(layout, loader.stimulus, weights), _registers(layout))
-        return m
+            weights.append(Weights(m, self.roles, rule, Const(production is not None)))
+        return Units(layout, loader.stimulus, weights), _registers(layout)
