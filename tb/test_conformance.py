@@ -64,7 +64,9 @@ def bundle(tmp_path_factory):
 def test_equals_the_golden_model_in_icarus(bundle, name, option):
     cases = 40 if option else 120
     found = parsegate.verify(bundle(name, option).folder, sim="icarus", cases=cases)
-    assert (found.cases, found.mismatches) == (cases, [])
+    requests = bundle(name, option).design().test_requests(cases, seed=1)
+    assert len(requests) >= cases  # a core that learns is sent commands as well
+    assert (found.cases, found.mismatches) == (len(requests), [])
 
 
 @EACH
