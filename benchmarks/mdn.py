@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.measure import corpus, cpu_seconds, print_table
 from parsegate import mdn
-from pysim.mdn.scoring import Score, marks, scored_phrases
+from pysim.mdn.scoring import marks, percent, scored_phrases
 from pysim.mdn.sentences import Example, read_examples
 from pysim.mdn.training import train
 
@@ -50,7 +50,7 @@ def cross_validation_rows(folds: int = 5) -> Iterator[Sequence[object]]:
                     heads = mdn.parse(example.sentence, variant).heads
                     found[name, links] += marks(example, dict(enumerate(heads)))
     for labels, right in found.items():
-        yield *labels, len(right), f"{Score.of(right).percent:.1f}"
+        yield *labels, len(right), f"{percent(right):.1f}"
 
 
 def spans(text: str, pieces: Sequence[str]) -> list[tuple[int, int]]:
@@ -76,7 +76,7 @@ def raw_score(examples: Sequence[Example], parses: Sequence[Sequence[Unit]]) -> 
             start, end = gold[phrase]
             leaving = [to for a, b, to in units if a < end and b > start and not start <= to < end]
             right.append(bool(leaving) and bisect.bisect(starts, leaving[-1]) - 1 == head)
-    return f"{Score.of(right).percent:.1f}"
+    return f"{percent(right):.1f}"
 
 
 def units_of(analysis: mdn.Analysis) -> list[Unit]:

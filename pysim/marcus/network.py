@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -94,9 +94,7 @@ class Perceptron:
             block = layers[index][:, first : first + lanes]
             block[:] = image[address : address + len(block), : block.shape[1]]
             address += len(block)
-        return Perceptron(
-            layers, self.shifts, self.weight_bits, self.activation_bits, self.bias_input
-        )
+        return replace(self, layers=layers)
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any
 
 from pysim.errors import ParsegateError
-from pysim.pages import asset, page
+from pysim.pages import asset, embed, page
 
 MAX_WORDS = 5000
 """The most words on a page, in all its sentences together."""
@@ -15,11 +16,22 @@ BUFFER_SHOWN = 3
 RIVALS_SHOWN = 6
 
 
-class Stepwise(Protocol):
+class Stepwise(ABC):
+    __slots__ = ()
+
     @property
+    @abstractmethod
     def words(self) -> list[str]: ...
 
+    @abstractmethod
     def page_data(self) -> dict[str, Any]: ...
+
+    def to_html(self) -> str:
+        """A self-contained page that steps through the parse."""
+        return picture([self])
+
+    def _repr_html_(self) -> str:
+        return embed(self.to_html())
 
 
 def picture(results: Iterable[Stepwise]) -> str:

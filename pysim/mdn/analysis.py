@@ -77,7 +77,7 @@ class Analysis:
             return []
         candidates, chosen = self.problem.candidates, self.outcome.chosen
         arcs = [(candidates[node].phrase, candidates[node].verb) for node in chosen]
-        return complete_tree(self.problem.sentence, main_heads(candidates, chosen), arcs)
+        return complete_tree(self.problem.sentence, self._main_heads, arcs)
 
     @cached_property
     def links(self) -> list[Link]:

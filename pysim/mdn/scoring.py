@@ -7,24 +7,14 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.sentences import Example, JapaneseSentence, read_examples
+from pysim.mdn.sentences import Example, read_examples
 from pysim.text.files import PathLike
 
 _Heads = Sequence[Mapping[int, int | None]]
 
 
-class Score(NamedTuple):
-    correct: int
-    total: int
-
-    @property
-    def percent(self) -> float:
-        return 100 * self.correct / self.total if self.total else 0.0
-
-    @classmethod
-    def of(cls, marks: Iterable[bool]) -> Score:
-        marks = list(marks)
-        return cls(sum(marks), len(marks))
+def percent(marks: Sequence[bool]) -> float:
+    return 100 * sum(marks) / len(marks) if marks else 0.0
 
 
 def scored_phrases(example: Example) -> dict[int, int]:
@@ -47,9 +37,9 @@ def marks(example: Example, heads: Mapping[int, int | None]) -> list[bool]:
     return [heads.get(phrase) == head for phrase, head in scored_phrases(example).items()]
 
 
-def nearest_predicates(sentence: JapaneseSentence) -> dict[int, int]:
+def nearest_predicates(example: Example) -> dict[int, int]:
     """The baseline: each bunsetsu modifies the next predicate."""
-    predicates = [at for at, each in enumerate(sentence.bunsetsu) if each.is_predicate]
+    predicates = [at for at, each in enumerate(example.sentence.bunsetsu) if each.is_predicate]
     return {at: end for start, end in pairwise([0, *predicates]) for at in range(start, end)}
 
 
@@ -66,21 +56,21 @@ class Evaluation(NamedTuple):
     def of(cls, examples: Sequence[Example], found: _Heads, unlinked: _Heads) -> Evaluation:
         """From each sentence's heads, as found with the links and without them."""
 
-        def score(predictions: Iterable[Mapping[int, int | None]]) -> Score:
-            return Score.of(chain.from_iterable(map(marks, examples, predictions)))
+        def score(predictions: Iterable[Mapping[int, int | None]]) -> list[bool]:
+            return list(chain.from_iterable(map(marks, examples, predictions)))
 
-        everything = Score.of(
+        everything = [
             predicted.get(at) == gold
             for example, predicted in zip(examples, found, strict=True)
             for at, gold in enumerate(example.heads)
             if gold is not None
-        )
+        ]
         return cls(
-            uas=score(found).percent,
-            without_links=score(unlinked).percent,
-            nearest_predicate=score(nearest_predicates(each.sentence) for each in examples).percent,
-            phrases=score(found).total,
-            all_bunsetsu=everything.percent,
+            uas=percent(score(found)),
+            without_links=percent(score(unlinked)),
+            nearest_predicate=percent(score(map(nearest_predicates, examples))),
+            phrases=len(score(found)),
+            all_bunsetsu=percent(everything),
         )
 
 

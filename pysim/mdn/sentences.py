@@ -53,10 +53,6 @@ def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     )
 
 
-def from_conllu(sentence: treebank.Sentence) -> JapaneseSentence:
-    return _read(sentence)[0]
-
-
 def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[JapaneseSentence]:
     """The sentences of a file, or of standard input: CoNLL-U, or else one sentence a line."""
     lines = read_lines(path, encoding)
@@ -68,7 +64,7 @@ def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[J
     everything = chain(opening, lines)
     if opening and treebank.looks_like_conllu(opening[-1][1].lstrip()):
         texts = (line for _, line in everything)
-        yield from map(from_conllu, treebank.parse_conllu(texts, input_name(path)))
+        yield from (_read(each)[0] for each in treebank.parse_conllu(texts, input_name(path)))
     else:
         yield from (from_text(line, place) for place, line in everything if line.strip())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -38,14 +39,12 @@ class Recipe:
 
     def fit(self, vocabulary: Vocabulary) -> tuple[Vocabulary, list[Feature]]:
         """The features, and the vocabulary cut to as many words as `max_bytes` leaves room for."""
-        low, high = 0, len(vocabulary.words)
-        while low < high:
-            middle = (low + high + 1) // 2
-            fits = (
-                self._bytes(replace(vocabulary, words=vocabulary.words[:middle])) <= self.max_bytes
-            )
-            low, high = (middle, high) if fits else (low, middle - 1)
-        vocabulary = replace(vocabulary, words=vocabulary.words[:low])
+
+        def cut(count: int) -> Vocabulary:
+            return replace(vocabulary, words=vocabulary.words[:count])
+
+        counts = range(1, len(vocabulary.words) + 1)
+        vocabulary = cut(bisect_right(counts, self.max_bytes, key=lambda n: self._bytes(cut(n))))
         if (needed := self._bytes(vocabulary)) > self.max_bytes:
             raise ParsegateError(f"this treebank's tags and labels alone need {needed:,} bytes")
         return vocabulary, self._features(vocabulary)

@@ -11,8 +11,7 @@ import numpy as np
 
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.transitions import BELOW, new_nodes
-from pysim.marcus.page import BUFFER_SHOWN, FRAMES_SHOWN, RIVALS_SHOWN, picture
-from pysim.pages import embed
+from pysim.marcus.page import BUFFER_SHOWN, FRAMES_SHOWN, RIVALS_SHOWN, Stepwise
 from pysim.text.treebank import Sentence
 from pysim.wire.protocol import Status
 
@@ -20,7 +19,7 @@ _BATCH = 128
 
 
 @dataclass(slots=True)
-class Dependencies:
+class Dependencies(Stepwise):
     """Each word's head, counted from 1 with 0 for the root, and label. Both are empty unless the
     status is ACCEPT, which only a core's length limit can prevent."""
 
@@ -110,13 +109,6 @@ class Dependencies:
             "arcs": arcs,
             "steps": steps,
         }
-
-    def to_html(self) -> str:
-        """A self-contained page that steps through the parse."""
-        return picture([self])
-
-    def _repr_html_(self) -> str:
-        return embed(self.to_html())
 
 
 def parse_all(

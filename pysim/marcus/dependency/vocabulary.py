@@ -114,26 +114,22 @@ class Vocabulary:
 
     def encode(self, words: Sequence[Word]) -> tuple[Array, Array]:
         """The number of each word's form, and of its tag."""
-        form_number, tag_number = self._numbering
         return (
-            np.fromiter(map(form_number, map(_FORM, words)), np.int32, len(words)),
-            np.fromiter(map(tag_number, map(_TAG, words)), np.int32, len(words)),
+            np.fromiter(map(self._form_number, map(_FORM, words)), np.int32, len(words)),
+            np.fromiter(map(self.tag_number, map(_TAG, words)), np.int32, len(words)),
         )
 
-    def tag_number(self, tag: Tag) -> int:
-        return self._numbering[1](tag)
+    @cached_property
+    def _form_number(self) -> Callable[[str], int]:
+        forms = {form: number for number, form in enumerate(self.words, RESERVED)}
+        return lru_cache(1 << 16)(lambda form: forms.get(normal_form(form), UNKNOWN))
 
     @cached_property
-    def _numbering(self) -> tuple[Callable[[str], int], Callable[[Tag], int]]:
-        forms = {form: number for number, form in enumerate(self.words, RESERVED)}
+    def tag_number(self) -> Callable[[Tag], int]:
         tags = {tag: number for number, tag in enumerate(self.tags, RESERVED)}
 
-        @lru_cache(1 << 16)
-        def form_number(form: str) -> int:
-            return forms.get(normal_form(form), UNKNOWN)
-
         @lru_cache(1 << 14)
-        def tag_number(tag: Tag) -> int:
+        def number(tag: Tag) -> int:
             return next((tags[known] for known in tag_variants(tag) if known in tags), UNKNOWN)
 
-        return form_number, tag_number
+        return number

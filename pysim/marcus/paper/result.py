@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pysim.forest.tree import Tree
-from pysim.marcus.page import FRAMES_SHOWN, RIVALS_SHOWN, picture
-from pysim.marcus.paper.lexicon import MAX_WORDS, Token, WordReading
-from pysim.marcus.paper.machine import FIRE, ROOT, Item, Record, Run, run
+from pysim.marcus.page import FRAMES_SHOWN, RIVALS_SHOWN, Stepwise
+from pysim.marcus.paper.lexicon import MAX_WORDS, Code, Token, WordReading
+from pysim.marcus.paper.machine import FIRE, ROOT, Item, Run, run
 from pysim.marcus.paper.model import PaperModel, Verdict, strength
-from pysim.marcus.paper.rules import WINDOW, Op, members
-from pysim.pages import embed
+from pysim.marcus.paper.rules import WINDOW, Op, PacketRule, members
 from pysim.wire.protocol import Status
 
 
@@ -30,7 +29,7 @@ class UnknownWord(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Parse:
+class Parse(Stepwise):
     model: PaperModel
     tokens: Sequence[Token]
     control: str
@@ -55,7 +54,7 @@ class Parse:
 
     @property
     def text(self) -> str:
-        return " ".join(token.text for token in self.tokens)
+        return " ".join(self.words)
 
     @property
     def rules(self) -> list[str]:
@@ -83,10 +82,6 @@ class Parse:
             return f"{self.run.reason}, at the end of the sentence"
         return f"{self.run.reason}, at word {words[0] + 1} ({self.tokens[words[0]].text!r})"
 
-    @cached_property
-    def tree(self) -> Tree | None:
-        return self.nodes(self.run.records)[ROOT] if self.accepted else None
-
     @property
     def unknown(self) -> list[UnknownWord]:
         """The words that the lexicon lacks, with the category that the parse implies for each."""
@@ -107,9 +102,7 @@ class Parse:
 
         def fit(reading: WordReading) -> int:
             total = 0
-            for step, place in self._sightings[position]:
-                rule = self.model.grammar.rules[self._fired[step]]
-                codes = self.run.states[step].view.codes
+            for rule, codes, place in self._sightings[position]:
                 window = [sure | unsure for sure, unsure in codes]
                 window[place] = reading.features | codes[place].sure
                 # The rule that takes the word up says most about it.
@@ -119,25 +112,24 @@ class Parse:
         return max(readings, key=fit)
 
     @cached_property
-    def _fired(self) -> list[int]:
-        return self.run.fired
-
-    @cached_property
-    def _sightings(self) -> dict[int, list[tuple[int, int]]]:
-        """For each word, the steps at which it was in the buffer's window, and its place there."""
+    def _sightings(self) -> dict[int, list[tuple[PacketRule, tuple[Code, ...], int]]]:
+        """For each word, the rules that fired in sight of it, with the window and its place."""
         sightings = defaultdict(list)
-        for step, state in enumerate(self.run.states[: len(self._fired)]):
+        for number, state in zip(self.run.fired, self.run.states, strict=False):
+            rule, codes = self.model.grammar.rules[number], state.view.codes
             for place, item in enumerate(state.buffer[:WINDOW]):
                 if item.node % 2:
-                    sightings[item.node // 2].append((step, place))
+                    sightings[item.node // 2].append((rule, codes, place))
         return sightings
 
-    def nodes(self, records: Sequence[Record]) -> dict[int, Tree]:
-        """Every node that `records` make, by number."""
+    @cached_property
+    def tree(self) -> Tree | None:
+        if not self.accepted:
+            return None
         names = self.model.grammar.names
         nodes = {ROOT: Tree(names[1], [], 0, 0)}
         inserted = set()
-        for op, name, node, child in records:
+        for op, name, node, child in self.run.records:
             if op == Op.CREATE:
                 nodes[node] = Tree(names[name], [], 0, 0)
             elif op == Op.INSERT:
@@ -150,7 +142,7 @@ class Parse:
                 if child in inserted and name:
                     subtree.label = names[name]
                 _adopt(nodes[node], subtree)
-        return nodes
+        return nodes[ROOT]
 
     def word(self, position: int, role: str = "") -> Tree:
         if not role:
@@ -229,13 +221,6 @@ class Parse:
             "records": records,
             "steps": steps,
         }
-
-    def to_html(self) -> str:
-        """A self-contained page that steps through the parse."""
-        return picture([self])
-
-    def _repr_html_(self) -> str:
-        return embed(self.to_html())
 
     def __str__(self) -> str:
         """The tree or the failure, then a few indented lines."""

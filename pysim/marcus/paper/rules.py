@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Op(enum.IntEnum):
 class Action(NamedTuple):
     op: Op
     name: int = 0
-    """An index into `Grammar.names`."""
+    """An index into `PacketGrammar.names`."""
     bits: int = 0
     """A set of features, or for ACTIVATE of packets."""
 
@@ -81,6 +81,7 @@ class PacketGrammar:
     start_packets: int
     rules: Sequence[PacketRule]
     text: str
+    _active: dict[int, list[int]] = field(default_factory=dict, init=False, repr=False)
 
     def active(self, packets: int) -> list[int]:
         """The numbers of the rules in `packets`, in the order in which they are tried."""
@@ -92,10 +93,6 @@ class PacketGrammar:
     def choose(self, packets: int, window: Sequence[int]) -> int | None:
         """The rule that fires, given the features of each place."""
         return next((n for n in self.active(packets) if self.rules[n].matching(window)), None)
-
-    @cached_property
-    def _active(self) -> dict[int, list[int]]:
-        return {}
 
     @cached_property
     def inputs(self) -> list[tuple[int, int]]:
