@@ -48,7 +48,7 @@ def _image(notes: Iterable[str], rows: np.ndarray, bits: int) -> str:
 
 
 def c_header(model: Model, name: str) -> str:
-    """C99 with the weights, and `NAME_infer`, which gives exactly `Network.scores`."""
+    """C99 with the weights, and `NAME_infer`, which gives exactly `Perceptron.scores`."""
     network, upper = model.network, name.upper()
     parts = [
         f"/* Integer weights and inference, written by Parsegate. {in_comment(_credit(model))} */",

@@ -135,7 +135,7 @@ def parse_all(
     shifts: Array,
     ceiling: int,
 ) -> None:
-    """Parse the sentences between successive `bounds`, in integers, as `Network.scores` would.
+    """Parse the sentences between successive `bounds`, in integers, as `Perceptron.scores` would.
 
     `rows` holds what each value of each feature adds to the first layer's sums. `weights[i]`
     leads from layer i to the next. The `biases` include the half that rounds.
