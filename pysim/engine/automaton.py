@@ -12,6 +12,7 @@ from __future__ import annotations
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
 from typing import NamedTuple
@@ -28,18 +29,14 @@ MAX_DEPTH = 250_000
 MAX_STORED_ITEMS = 400_000  # about 60 MB; past this, what was learned is dropped and relearned
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class CallFrame:
     """What may follow the nonterminals of one family that begin at some token."""
 
-    __slots__ = ("covers", "depth", "entries", "exits")
-
-    def __init__(
-        self, entries: Mapping[int, frozenset[Item]], covers: tuple[CallFrame, ...], depth: int
-    ) -> None:
-        self.entries = entries  # by nonterminal; the family's own left recursion is implied
-        self.exits: dict[int, frozenset[Item]] = {}  # the same, with that recursion spelt out
-        self.covers = covers  # older frames that allow nothing that this one does not
-        self.depth = depth
+    entries: Mapping[int, frozenset[Item]]  # by nonterminal; the family's left recursion is implied
+    covers: tuple[CallFrame, ...]  # older frames that allow nothing that this one does not
+    depth: int
+    exits: dict[int, frozenset[Item]] = field(default_factory=dict)  # with that recursion spelt out
 
 
 Item = tuple[int, CallFrame]

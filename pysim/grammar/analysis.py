@@ -9,6 +9,8 @@ from functools import lru_cache
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure
 
+_LONGEST = 10**18  # lengths stop here: rules that double them would take quadratic memory
+
 
 @lru_cache(maxsize=1)
 def shortest_lengths(grammar: Grammar) -> Mapping[int, int]:
@@ -32,7 +34,7 @@ def shortest_lengths(grammar: Grammar) -> Mapping[int, int]:
             totals[index] += length
             waiting[index] -= 1
             if not waiting[index]:
-                heapq.heappush(queue, (totals[index], grammar.rules[index].lhs))
+                heapq.heappush(queue, (min(totals[index], _LONGEST), grammar.rules[index].lhs))
     return shortest
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pysim.errors import Diagnostic
 from pysim.grammar.analysis import reachable, shortest_lengths
@@ -11,13 +10,6 @@ from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar
 
 _NAMES_SHOWN = 5
-
-
-@dataclass(frozen=True, eq=False)
-class NotedGrammar(Grammar):
-    """A grammar with warnings about its text, which the rules alone no longer show."""
-
-    notes: tuple[Diagnostic, ...]
 
 
 @collector_paused()
@@ -32,8 +24,8 @@ def warnings(grammar: Grammar, *, unreachable: bool = True) -> list[Diagnostic]:
     is_library = grammar.alphabet.words is None
     named = [s for s in grammar.nonterminals if not grammar.symbols[s].hidden]
     checked = [s for s in named if s in in_use] if is_library else named
-    found = list(grammar.notes) if isinstance(grammar, NotedGrammar) else []
-    found += [*_undefined(grammar, checked), *_unproductive(grammar, checked), *_odd_words(grammar)]
+    found = [*grammar.notes, *_undefined(grammar, checked), *_unproductive(grammar, checked)]
+    found += _odd_words(grammar)
     unused = [s for s in named if s not in in_use and grammar.rules_of[s]]
     if unreachable and unused and is_library:
         found.append(_other_entry_points(grammar, unused))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pysim.errors import Location
+from pysim.errors import Diagnostic, Location
 
 Sentence = Sequence[Sequence[int]]
 """For each position, the token numbers that may stand there (usually one)."""
@@ -61,6 +61,8 @@ class Grammar:
     rules: tuple[Rule, ...]
     start: int
     alphabet: Alphabet
+    notes: tuple[Diagnostic, ...] = ()
+    """Warnings about the grammar's text, which the rules alone no longer show."""
 
     def is_terminal(self, symbol: int) -> bool:
         return self.symbols[symbol].tokens is not None
@@ -68,6 +70,9 @@ class Grammar:
     def children(self, symbol: int) -> list[int]:
         """The symbols on the right sides of this one's rules, with repeats."""
         return [child for rule in self.rules_of[symbol] for child in rule.rhs]
+
+    def unit_children(self, symbol: int) -> list[int]:
+        return [rule.rhs[0] for rule in self.rules_of[symbol] if len(rule.rhs) == 1]
 
     @cached_property
     def weighted(self) -> bool:

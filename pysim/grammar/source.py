@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from pysim.errors import Location, ParsegateError
+from pysim.grammar.sentences import NOT_TEXT
 from pysim.text.files import PathLike, decode, read_bytes
 from pysim.text.lines import blocks_of
 
@@ -41,10 +42,7 @@ class GrammarSource:
         self.start = start
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
         if stray := re.search("[\0\x1b\ud800-\udfff]", self.text):
-            raise self.error(
-                "this is not text; save it as UTF-8, or as UTF-16 with a byte order mark",
-                stray.start(),
-            )
+            raise self.error(NOT_TEXT, stray.start())
 
     def locate(self, offset: int) -> Location:
         line = bisect_right(self.line_starts, offset)
@@ -53,12 +51,6 @@ class GrammarSource:
 
     def error(self, message: str, offset: int) -> ParsegateError:
         return ParsegateError(message, self.locate(offset))
-
-    def no_such_start(self, names: Iterable[str]) -> ParsegateError:
-        return ParsegateError(
-            f"there is no rule {self.start!r} to start from{suggest(str(self.start), names)}",
-            Location(self.name),
-        )
 
 
 def suggest(name: str, names: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from pysim.arch.dynamic.ranking import Division, Ranking
 from pysim.arch.dynamic.settings import Dynamics, Levels
-from pysim.arch.network.units import Flags, Indices, Network
+from pysim.arch.network.units import Flags, Indices, Network, runs
 from pysim.grammar.model import Rule, Span
 
 
@@ -98,13 +98,13 @@ class Circuit:
             dynamics,
             size,
             sorted(ranked, key=lambda strip: strip.first),
-            units=_runs([strip.first for strip in ranked], widths),
-            parents=_runs([strip.parent for strip in ranked], widths),
-            ends=_runs([match.start + sum(match.division) for match in matches], widths),
+            units=runs([strip.first for strip in ranked], widths),
+            parents=runs([strip.parent for strip in ranked], widths),
+            ends=runs([match.start + sum(match.division) for match in matches], widths),
             weights=np.repeat(dynamics.arithmetic.weights(weights), widths),
             cyclic=np.repeat(np.array([ranking.is_cyclic(m.rule) for m in matches], bool), widths),
-            children=_runs([child for strip in ranked for child in strip.children], link_widths),
-            owners=_runs(np.repeat(widths.cumsum() - widths, arities), link_widths),
+            children=runs([child for strip in ranked for child in strip.children], link_widths),
+            owners=runs(np.repeat(widths.cumsum() - widths, arities), link_widths),
         )
 
     @cached_property
@@ -132,9 +132,3 @@ class Circuit:
     def matches(self, chosen: Flags) -> list[Match]:
         """What the chosen match units stand for; `chosen` has a flag for every unit."""
         return [self.match(unit) for unit in self.units[chosen[self.units]].tolist()]
-
-
-def _runs(firsts: Sequence[int] | Indices, widths: Indices) -> Indices:
-    """Each of `firsts`, followed by the numbers after it, to a run of its width."""
-    offsets = np.asarray(firsts, np.int64) - (widths.cumsum() - widths)
-    return np.asarray(np.repeat(offsets, widths) + np.arange(widths.sum()))

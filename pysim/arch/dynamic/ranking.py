@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable
 
 from pysim.arch.dynamic.settings import Dynamics
@@ -35,11 +34,8 @@ class Ranking:
         self._preference = preference
         self._places = {rule[:2]: place for place, rule in enumerate(grammar.rules)}
         self._written = len(grammar.rules)
-        below: dict[int, list[int]] = defaultdict(list)
-        for rule in grammar.rules:
-            if len(rule.rhs) == 1:
-                below[rule.lhs].append(rule.rhs[0])
-        cycles = components(list(below), below.__getitem__)
+        renaming = (rule.lhs for rule in grammar.rules if len(rule.rhs) == 1)
+        cycles = components(renaming, grammar.unit_children)
         self._cycle_of = {symbol: cycle[0] for cycle in cycles for symbol in cycle}
 
     def append(self, rule: Rule) -> None:

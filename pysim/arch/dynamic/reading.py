@@ -74,7 +74,8 @@ class TreeReader:
                     parent.children.append(node := Tree(name, [], start, start + length))
                     parent = node
                 stack += [(part, parent) for part in reversed(parts)]
-        return SettledTree(self._root(top), gaps, spans, rules)
+        root = shown_root(top.children[0], grammar.symbols[grammar.start].hidden)
+        return SettledTree(root, gaps, spans, rules)
 
     def expectation(self, symbol: int, length: int) -> str:
         """A symbol's name. A hidden one is known by what it can begin with: `turn|switch`."""
@@ -166,10 +167,6 @@ class TreeReader:
             tree.children[-1] = run + bytes([token])
         else:
             tree.children.append(bytes([token]))
-
-    def _root(self, top: Tree) -> Tree:
-        (root,) = top.children
-        return shown_root(root, self.grammar.symbols[self.grammar.start].hidden)
 
 
 def _surprise(rule: Rule) -> float:

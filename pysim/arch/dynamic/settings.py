@@ -129,8 +129,7 @@ def choose_dynamics(
         near_miss, disambiguate = True, False
     if cutoff is not None and not near_miss:
         raise ParsegateError("--cutoff needs --near-miss")
-    weighted = any(rule.probability is not None for rule in grammar.rules)
-    mutual = (not near_miss if disambiguate is None else disambiguate) and not weighted
+    mutual = (not near_miss if disambiguate is None else disambiguate) and not grammar.weighted
     return Dynamics(
         inhibition or ("mutual" if mutual else "ranked"),
         float(CUTOFF if cutoff is None else cutoff) if near_miss else None,

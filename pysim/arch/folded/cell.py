@@ -6,7 +6,6 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from pysim.arch.folded.lowering import Folded
-from pysim.grammar.lowering.passes import unit_children
 from pysim.graphs import closure, components
 
 PAIRS_PER_MATCH = 7
@@ -38,7 +37,7 @@ class Cell:
         """Pairs of gates: one over the left part of a split, one over the right part."""
         self.gates: list[Gate] = []
 
-        groups = list(components(sorted(used), lambda symbol: unit_children(grammar, symbol)))
+        groups = list(components(sorted(used), grammar.unit_children))
         gate_of = {symbol: gate for gate, group in enumerate(groups) for symbol in group}
         for gate, group in enumerate(groups):
             sides: dict[int, set[tuple[int, ...]]] = defaultdict(set)

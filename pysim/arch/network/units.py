@@ -99,8 +99,7 @@ class Network:
                 bundles.append((self.symbol_rows[child].first + offset, row.first, row.width))
                 offset += child[1]
         lower, upper, widths = np.array(bundles, dtype=np.int64).reshape(-1, 3).T
-        starts = np.arange(widths.sum()) - np.repeat(widths.cumsum() - widths, widths)
-        return Links(np.repeat(lower, widths) + starts, np.repeat(upper, widths) + starts)
+        return Links(runs(lower, widths), runs(upper, widths))
 
     @cached_property
     def end_links(self) -> Links:
@@ -147,6 +146,12 @@ class Network:
                     for terminal in self.grammar.terminals_of[token]:
                         primed[self.symbol_rows[terminal, 1].first + start] = True
         return primed
+
+
+def runs(firsts: Sequence[int] | Indices, widths: Indices) -> Indices:
+    """Each of `firsts`, followed by the numbers after it, to a run of its width."""
+    offsets = np.asarray(firsts, np.int64) - (widths.cumsum() - widths)
+    return np.asarray(np.repeat(offsets, widths) + np.arange(widths.sum()))
 
 
 def build_network(grammar: Grammar, max_len: int, *, everywhere: bool = False) -> Network:

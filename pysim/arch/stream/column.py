@@ -10,7 +10,6 @@ import enum
 from typing import NamedTuple
 
 from pysim.grammar.lengths import possible_lengths
-from pysim.grammar.lowering.passes import unit_children
 from pysim.grammar.lowering.pipeline import Lowered
 from pysim.graphs import closure, set_bits
 
@@ -115,7 +114,7 @@ class Column:
         grammar = self.grammar
 
         def anchored_children(parent: int) -> list[int]:
-            return [] if parent in self.floating else unit_children(grammar, parent)
+            return [] if parent in self.floating else grammar.unit_children(parent)
 
         # Unit rules are written out: a loop of single bits has no spare clock to pass them on.
         terms: list[Term] = []

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pysim.errors import Diagnostic, Location, ParsegateError
-from pysim.grammar.checks import NotedGrammar
 from pysim.grammar.expressions import utf8
 from pysim.grammar.model import Alphabet, Grammar, Rule, Symbol
 from pysim.grammar.sentences import token_name
@@ -179,7 +178,7 @@ class Builder:
         )
         alphabet = Alphabet(tuple(vocabulary)) if words else _BYTES
         notes = tuple(note for symbol, note in self._notes if symbol in in_use)
-        return NotedGrammar(tuple(symbols), rules, numbers[start], alphabet, notes)
+        return Grammar(tuple(symbols), rules, numbers[start], alphabet, notes)
 
     def _join_bytes(self, choices: dict[Run, Location]) -> dict[Run, Location]:
         """Make one class of the one-byte choices. Those that overlap stay apart, to be counted."""

@@ -50,8 +50,9 @@ class _RuleMaker:
         self.namespace, builder.source = syntax.main, syntax.main.source
         start = self.atom(syntax.start)[0] if syntax.start else builder.guess_start(self.own_rules)
         own_names = (builder.symbols[symbol].name for symbol in self.own_rules)
-        if builder.source.start is not None and start not in builder.choices:
-            raise builder.source.no_such_start(own_names)
+        if (chosen := builder.source.start) is not None and start not in builder.choices:
+            message = f"there is no rule {chosen!r} to start from{suggest(chosen, own_names)}"
+            raise ParsegateError(message, Location(builder.source.name))
         if syntax.undefined and (missing := builder.first_undefined(start)):
             name, hint = syntax.undefined.format(missing.name), suggest(missing.name, own_names)
             raise ParsegateError(f"{name} is undefined{hint}", missing.location)

@@ -52,21 +52,17 @@ def share_prefixes(grammar: Grammar) -> Grammar:
 def break_unit_cycles(grammar: Grammar) -> Grammar:
     """Symbols on a cycle of unit rules have the same sentences; let one stand for all."""
     stand_in: dict[int, int] = {}
-    for cycle in components(grammar.nonterminals, lambda s: unit_children(grammar, s)):
+    for cycle in components(grammar.nonterminals, grammar.unit_children):
         chosen = grammar.start if grammar.start in cycle else min(cycle)
         stand_in |= dict.fromkeys(cycle, chosen)
     return _renamed(grammar, stand_in)
-
-
-def unit_children(grammar: Grammar, symbol: int) -> list[int]:
-    return [rule.rhs[0] for rule in grammar.rules_of[symbol] if len(rule.rhs) == 1]
 
 
 def merge_token_classes(grammar: Grammar, keep: Collection[int] = ()) -> Grammar:
     """Let one terminal match all tokens that the grammar treats alike in some place."""
     draft = Draft(grammar)
     classes = {t: grammar.symbols[t].tokens or frozenset() for t in grammar.terminals}
-    for symbol, *others in components(grammar.nonterminals, lambda s: unit_children(grammar, s)):
+    for symbol, *others in components(grammar.nonterminals, grammar.unit_children):
         rules = grammar.rules_of[symbol]
         replaceable = rules and not others and symbol != grammar.start and symbol not in keep
         if replaceable and all(len(rule.rhs) == 1 and rule.rhs[0] in classes for rule in rules):
