@@ -8,6 +8,7 @@ from typing import Any
 
 from parsegate.hardware import design
 from parsegate.parser import GrammarLike, as_grammar
+from pysim.errors import ParsegateError
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.results.result import Result
 from pysim.wire.matches import matches_in
@@ -41,6 +42,9 @@ def simulate(
 def results_from(
     hardware: GrammarDesign, sentences: Iterable[Encoded], carry: Carrier
 ) -> Iterator[Result]:
+    if "near_miss" in hardware.architecture.takes:
+        raise ParsegateError("for a core that settles on one tree, call settle")
+
     def result(sentence: Encoded, response: Response, cycles: int | None) -> Result:
         status, spans, slots = hardware.read(response)
         return Result(hardware.grammar, sentence, status, spans=spans, slots=slots, cycles=cycles)

@@ -6,7 +6,9 @@ import os
 import shutil
 import subprocess
 import sysconfig
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pysim.errors import ParsegateError
@@ -34,11 +36,20 @@ def environment_for(name: str) -> dict[str, str]:
     return {**os.environ, "PATH": folder + os.pathsep + os.environ.get("PATH", "")}
 
 
+@contextmanager
+def scratch_folder(files: Mapping[str, str]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="parsegate-") as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
+        yield Path(folder)
+
+
 def run(
     command: Sequence[str | Path],
     folder: Path,
     *,
     environment: Mapping[str, str] | None = None,
+    timeout: float | None = None,
 ) -> str:
     """Run a command in `folder` and return what it printed, or fail with the end of that."""
     done = subprocess.run(
@@ -50,6 +61,7 @@ def run(
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
+        timeout=timeout,
     )
     if done.returncode:
         ending = "\n".join(done.stdout.splitlines()[-_LOG_LINES_SHOWN:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from parsegate.cli import dynamics_options, hardware_options
+from parsegate.cli import hardware_options
 from parsegate.cli.bundle_options import add_bundle_arguments, report_bundle
 from parsegate.cli.options import add_grammar_arguments, load_grammar
 from parsegate.hardware import generate
@@ -13,7 +13,7 @@ from parsegate.hardware import generate
 def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
     hardware_options.add_core_arguments(parser)
-    dynamics_options.add_arguments(parser)
+    hardware_options.add_dynamics_arguments(parser)
     add_bundle_arguments(parser)
 
 

@@ -6,7 +6,7 @@ import argparse
 import json
 from collections import Counter
 
-from parsegate.cli import dynamics_options, hardware_options
+from parsegate.cli import hardware_options
 from parsegate.cli.options import add_grammar_arguments, add_input_arguments, load_grammar
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.learning import learn, learn_preferences
@@ -37,23 +37,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    grammar, port, tuning = load_grammar(args), port_from(args), dynamics_options.tuning(args)
+    grammar, port, options = load_grammar(args), port_from(args), hardware_options.given(args)
     check_output(grammar, args.output, args.preferences or grammar.weighted)
     sentences = read_sentences(
         grammar.alphabet, args.input, text=args.text, jsonl=args.jsonl, raw=args.bytes
     )
     if not args.preferences:
-        learned = learn(
-            grammar,
-            sentences,
-            max_len=args.max_len,
-            engine=args.engine,
-            spare_rules=args.spare_rules,
-            port=port,
-            **tuning,
-        )
+        learned = learn(grammar, sentences, engine=args.engine, port=port, **options)
     elif args.engine == "model" and not (port or args.spare_rules):
-        learned = learn_preferences(grammar, sentences, max_len=args.max_len, **tuning)
+        learned = learn_preferences(grammar, sentences, **options)
     else:
         raise ParsegateError("preferences are learned in the model; generate a core from the .pcfg")
     learned.write(args.output)

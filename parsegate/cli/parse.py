@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from parsegate.cli import parse_hardware, results
+from parsegate.cli import hardware_options, parse_hardware, results
 from parsegate.cli.options import (
     add_grammar_arguments,
     add_input_arguments,
@@ -27,12 +27,8 @@ BLOCK_BYTES = 1 << 18
 def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
     add_input_arguments(parser)
-    parser.add_argument(
-        "--max-len",
-        type=bounded_int(2**31 - 1),
-        metavar="L",
-        help="a sentence of more tokens is too-long (software needs no limit)",
-    )
+    about = "a sentence of more tokens is too-long (software needs no limit)"
+    hardware_options.add_option(parser, "max_len", help=about)
     parser.add_argument(
         "--threads",
         type=bounded_int(1024),

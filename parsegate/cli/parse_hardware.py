@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from parsegate.cli import dynamics_options, hardware_options
+from parsegate.cli import hardware_options
 from parsegate.cli.port_options import add_port_arguments, port_from
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
@@ -15,7 +14,7 @@ from rtl_gen.arch.registry import stored_as
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    dynamics_options.add_arguments(parser)
+    hardware_options.add_dynamics_arguments(parser)
     add_port_arguments(parser)
     hardware_options.add_engine_argument(parser)
     hardware_options.add_core_arguments(parser, but=["max_len", "report", "scan", "device"])
@@ -29,12 +28,10 @@ def results(
     args: argparse.Namespace, grammar: Grammar, sentences: Iterable[Encoded]
 ) -> Iterator[Result]:
     port = port_from(args)
-    options: dict[str, Any]
     if _dynamic(args):
         from parsegate.dynamics import settle
 
-        options = {"max_len": args.max_len, "spare_rules": args.spare_rules}
-        options |= dynamics_options.options(args)
+        options = {"max_len": args.max_len, **hardware_options.given_dynamics(args, implied=True)}
         return settle(grammar, sentences, engine=args.engine, port=port, **options)
     options = hardware_options.given(args)
     if port:
@@ -47,7 +44,7 @@ def results(
 
 
 def _dynamic(args: argparse.Namespace) -> bool:
-    if dynamics_options.selected(args):
+    if hardware_options.given_dynamics(args):
         return True
     if not args.bundle:
         return False

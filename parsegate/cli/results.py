@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from parsegate.cli.hardware_options import add_option
 from parsegate.cli.options import bounded_int
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
@@ -32,13 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="give up to N trees, the most probable first (default: 1 for a readable --text)",
     )
-    output.add_argument(
-        "--report",
-        action="append",
-        default=[],
-        metavar="RULE",
-        help="give this rule's spans in complete parses; may be repeated",
-    )
+    add_option(output, "report", help="give this rule's spans in complete parses; may be repeated")
     output.add_argument(
         "--brief",
         action="store_true",

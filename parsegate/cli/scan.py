@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from parsegate.cli.hardware_options import add_engine_argument
 from parsegate.cli.options import (
     add_grammar_arguments,
     add_source_arguments,
@@ -35,12 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="drop line ends from a stream of bytes, such as a wrapped RNA sequence",
     )
-    parser.add_argument(
-        "--engine",
-        choices=("model", "amaranth", "icarus", "verilator"),
-        default="model",
-        help="software (model, the default), or a simulator of the stream core",
-    )
+    add_engine_argument(parser, "the stream core")
     parser.add_argument("--json", action="store_true", help="one JSON object for each match")
     add_port_arguments(parser)
 

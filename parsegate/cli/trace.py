@@ -6,7 +6,7 @@ import argparse
 import json
 from collections import defaultdict
 
-from parsegate.cli import dynamics_options, hardware_options
+from parsegate.cli import hardware_options
 from parsegate.cli.options import add_grammar_arguments, bounded_int, load_grammar
 from parsegate.tracing import trace
 from pysim.arch.dynamic.recruiting import EXCITED
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--vcd", metavar="F", help="write a waveform of the active units")
     parser.add_argument("--html", metavar="F", help="write a page with a slider over the steps")
-    dynamics_options.add_arguments(parser, spare_rules=False)
+    hardware_options.add_dynamics_arguments(parser, but=["spare_rules"])
     parser.add_argument(
         "--learn", action="store_true", help="learn from a near miss, and then parse it again"
     )
@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     grammar = load_grammar(args)
     (sentence,) = read_sentences(grammar.alphabet, text=args.text, jsonl=args.jsonl, raw=args.bytes)
-    options = dynamics_options.options(args) if dynamics_options.selected(args) else {}
+    options = hardware_options.given_dynamics(args, implied=args.learn)
     found = trace(
         grammar, sentence, max_len=args.max_len, engine=args.engine, learn=args.learn, **options
     )

@@ -15,9 +15,8 @@ from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
 from pysim.wire.protocol import Request, Response, Status, status_of
-from rtl_gen.arch.architecture import Architecture
 from rtl_gen.arch.options import Options
-from rtl_gen.arch.registry import smaller_than, stored_as
+from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
 from rtl_gen.design import Datasheet, Design
 from rtl_gen.lib.estimate import Estimate
 from rtl_gen.lib.lanes import Lanes

@@ -12,10 +12,9 @@ from pysim.grammar import stored
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.wire.limits import check_max_len
-from rtl_gen.arch.architecture import Architecture
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.options import FLAGS, Options, flag
-from rtl_gen.arch.registry import any_of_flags, offering
+from rtl_gen.arch.registry import Architecture, any_of_flags, offering
 
 
 def preferred(grammar: Grammar, options: Options) -> Architecture:

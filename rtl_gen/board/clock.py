@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-import tempfile
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pysim.errors import ParsegateError
-from rtl_gen.tools import find_tool, run_tool
+from rtl_gen.tools import find_tool, run_tool, scratch_folder
 
 MODULE = "parsegate__pll"
 _TOLERANCE = 0.1
@@ -45,10 +43,10 @@ def pll_for(platform: Any, family: str, mhz: float) -> Pll:
     find_tool(tool)
     refusal = f"the board's PLL cannot make {mhz:g} MHz from its {oscillator:g} MHz oscillator"
     advice = f"choose another --mhz; {oscillator:g} needs no PLL"
-    with tempfile.TemporaryDirectory(prefix="parsegate-") as scratch:
+    with scratch_folder({}) as folder:
         try:
-            run_tool(tool, arguments, Path(scratch))
-            verilog = Path(scratch, "pll.v").read_text(encoding="utf-8")
+            run_tool(tool, arguments, folder)
+            verilog = (folder / "pll.v").read_text(encoding="utf-8")
         except (ParsegateError, FileNotFoundError):
             raise ParsegateError(f"{refusal}; {advice}") from None
     found = re.search(r"(?:Achieved output frequency:|clkout0, //)\s*([\d.]+) MHz", verilog)

@@ -71,12 +71,6 @@ def c_string(text: str) -> str:
 
 def identifiers(names: Sequence[str]) -> list[str]:
     """A distinct identifier suffix for each name: the name itself where that is possible."""
-    return [
-        name if re.fullmatch(r"[A-Za-z]\w{0,47}", name, re.ASCII) and first else str(number)
-        for (number, name), first in zip(enumerate(names), _first_uses(names), strict=True)
-    ]
-
-
-def _first_uses(names: Sequence[str]) -> list[bool]:
     first = {name: number for number, name in reversed(list(enumerate(names)))}
-    return [first[name] == number for number, name in enumerate(names)]
+    usable = re.compile(r"[A-Za-z]\w{0,47}", re.ASCII).fullmatch
+    return [name if usable(name) and first[name] == n else str(n) for n, name in enumerate(names)]

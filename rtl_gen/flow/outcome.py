@@ -112,5 +112,5 @@ def _smaller(manifest: Manifest) -> str:
     ways = [architecture.advice]
     if settings.get("lanes", 1) != 1:
         ways.append("fewer --lanes")
-    ways += smaller_than(architecture, Options())[:1]
+    ways += smaller_than(architecture, Options(report=settings.get("report", ())))[:1]
     return " or ".join(ways)

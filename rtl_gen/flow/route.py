@@ -5,18 +5,11 @@ from __future__ import annotations
 from rtl_gen.bundle.manifest import Bundle, Manifest
 from rtl_gen.flow.devices import device_named
 from rtl_gen.flow.families import FAMILIES, PINS_FILE
-from rtl_gen.flow.job import Job, run_job
-from rtl_gen.flow.outcome import Build
+from rtl_gen.flow.job import Job
 from rtl_gen.shell import shell_ports
-
-__all__ = ["Build", "device_job", "place_and_route"]
 
 _CONTROL_PINS = 10
 _AIM_MHZ = 300  # out of reach, so that nextpnr tries its best
-
-
-def place_and_route(bundle: Bundle, device_name: str, seed: int = 1) -> Build:
-    return run_job(device_job(bundle, device_name), [seed])
 
 
 def device_job(bundle: Bundle, device_name: str, target_mhz: float | None = None) -> Job:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from pysim.grammar.model import Alphabet
 from pysim.wire.requests import token_width
-from rtl_gen.lib.intake import Intake, rectangles
+from rtl_gen.lib.intake import rectangles
 from rtl_gen.lib.result_queue import BANK_DEPTH, ResultQueue
 from rtl_gen.lib.streams import KIND_BITS
 
@@ -52,9 +52,8 @@ def buffers_estimate(input_width: int, output_bits: int) -> Estimate:
 
 
 def intake_estimate(
-    alphabet: Alphabet, classes: Sequence[Set[int]], max_len: int | None, *, token: bool = False
+    alphabet: Alphabet, classes: Sequence[Set[int]], max_len: int | None
 ) -> Estimate:
-    """`token` says that the core uses the intake's `token` output as well."""
     shapes = [rectangles(tokens) for tokens in (*classes, range(alphabet.size))]
     highs = {high for shape in shapes for high, _ in shape}
     lows = {low for shape in shapes for _, low in shape}
@@ -64,7 +63,7 @@ def intake_estimate(
     matching = sum(gate_luts(2 * len(shape)) + 1 for shape in shapes)
     return Estimate(
         lut=decoding + matching + counter + 18,
-        ff=len(highs) + len(lows) + 3 * len(shapes) + counter + 26 + token * width * Intake.LATENCY,
+        ff=len(highs) + len(lows) + 3 * len(shapes) + counter + 26,
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from amaranth import Const, Module, Mux, Shape, Signal, Value
 
 from pysim.fixed import Range
+from rtl_gen.lib.words import balanced
 
 
 def shape_of(limits: Range) -> Shape:
@@ -34,10 +35,7 @@ def saturate(value: Value, limits: Range) -> Value:
 
 def sum_tree(values: Sequence[Value]) -> Value:
     """The sum as a balanced tree of adders, wide enough never to overflow."""
-    if len(values) <= 1:
-        return values[0] if values else Const(0)
-    half = len(values) // 2
-    return sum_tree(values[:half]) + sum_tree(values[half:])
+    return balanced(Value.__add__, values) if values else Const(0)
 
 
 def winner(

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 from pysim.errors import ParsegateError, check_choice, import_extra
 from rtl_gen.bundle.manifest import FILE_NAME, Bundle
 from rtl_gen.bundle.vectors import bench_source, golden_vectors
-from rtl_gen.tools import environment_for, run
+from rtl_gen.tools import environment_for, run, scratch_folder
 
 SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
 
@@ -48,10 +46,7 @@ def run_bench(bundle: Bundle, simulator: str, cases: int, seed: int) -> Verifica
         # Our own copy of the bench: no code from a bundle is run.
         "bench.py": bench_source(),
     }
-    with tempfile.TemporaryDirectory(prefix="parsegate-") as scratch:
-        folder = Path(scratch)
-        for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+    with scratch_folder(files) as folder:
         report = folder / "mismatches.json"
         try:
             run([sys.executable, "bench.py", simulator], folder, environment=environment)

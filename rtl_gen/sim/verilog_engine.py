@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from importlib import resources
 from pathlib import Path
@@ -33,8 +32,7 @@ def run(design: Design, requests: Iterable[Request], overlap: bool, engine: str)
         f"OUTPUT_WIDTH={design.output_width}",
         f"PATIENCE={design.patience}",
     ]
-    with tempfile.TemporaryDirectory(prefix="parsegate-") as scratch:
-        folder = Path(scratch)
+    with tools.scratch_folder({}) as folder:
         _write_requests(folder / "requests.txt", requests)
         command = compile_program(engine, folder, sources, parameters)
         tools.run([*command, *(["+overlap"] if overlap else [])], folder)
