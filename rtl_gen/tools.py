@@ -49,7 +49,6 @@ def run(
     folder: Path,
     *,
     environment: Mapping[str, str] | None = None,
-    timeout: float | None = None,
 ) -> str:
     """Run a command in `folder` and return what it printed, or fail with the end of that."""
     done = subprocess.run(
@@ -61,7 +60,6 @@ def run(
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
-        timeout=timeout,
     )
     if done.returncode:
         ending = "\n".join(done.stdout.splitlines()[-_LOG_LINES_SHOWN:])

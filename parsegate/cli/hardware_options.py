@@ -58,7 +58,8 @@ def given_dynamics(args: argparse.Namespace, *, implied: bool = False) -> dict[s
     options = given(args)
     dynamics = {name: options[name] for name in DYNAMICS if name in options}
     if dynamics.keys() - TUNING or implied:
-        offering(Options(**options | {"near_miss": True}))  # refuses what such a core cannot take
+        options["near_miss"] = True
+        offering(Options(**options))  # refuses what such a core cannot take
     elif dynamics:
         raise ParsegateError(f"{flag(next(iter(dynamics)))} needs --disambiguate or --near-miss")
     return dynamics

@@ -14,7 +14,7 @@ from pysim.grammar.analysis import nullable
 from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
-from pysim.wire.protocol import Request, Response, Status, status_of
+from pysim.wire.protocol import STATUS_BITS, Request, Response, Status, status_of
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
 from rtl_gen.design import Datasheet, Design
@@ -39,7 +39,8 @@ class TooLargeError(ParsegateError):
 
 class GrammarDesign(Design):
     kind = "fanty"
-    response_notes: Sequence[str]
+    output_width = STATUS_BITS
+    response_notes: Sequence[str] = ("The response is one word: the status.",)
 
     def __init__(self, grammar: Grammar, options: Options) -> None:
         self.grammar = grammar

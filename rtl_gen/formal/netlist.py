@@ -18,7 +18,7 @@ from rtl_gen.bundle.manifest import Bundle, Manifest
 from rtl_gen.formal.deadline import Deadline
 from rtl_gen.formal.graph import Bits, LogicGraph, bits, looked_up
 from rtl_gen.shell import shell_ports
-from rtl_gen.tools import find_tool, run, scratch_folder
+from rtl_gen.tools import find_tool, scratch_folder
 
 # No pass here optimises: those that do trust initial values, and give `x` a value that suits them.
 # Instead every `x` and undriven wire becomes an input that may change at each clock.
@@ -111,17 +111,24 @@ def _read(bundle: Bundle, deadline: Deadline, cut: str) -> LoadedNetlist:
 
 
 def _run_yosys(folder: Path, deadline: Deadline, where: Location) -> None:
-    command: list[str | Path] = [find_tool("yowasp-yosys"), "-q", "-s", "script.ys"]
     try:
-        run(command, folder, timeout=deadline.remaining())
+        done = subprocess.run(
+            [find_tool("yowasp-yosys"), "-q", "-s", "script.ys"],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=deadline.remaining(),
+        )
     except subprocess.TimeoutExpired:
         raise deadline.missed from None
-    except ParsegateError as error:
-        ending = "\n".join(error.message.splitlines()[1:][-_LOG_LINES_SHOWN:])
-        cause = f"Yosys cannot read the Verilog:\n{ending}"
-        if _STRAY_CELLS in error.message:
-            cause = "a proof needs every register to be a flip-flop on the rising edge of clk"
-        raise ParsegateError(cause, where) from None
+    if _STRAY_CELLS in done.stderr:
+        cause = "a proof needs every register to be a flip-flop on the rising edge of clk"
+        raise ParsegateError(cause, where)
+    if done.returncode:
+        ending = "\n".join(done.stderr.splitlines()[-_LOG_LINES_SHOWN:])
+        raise ParsegateError(f"Yosys cannot read the Verilog:\n{ending}", where)
 
 
 def _from_aiger(lines: list[str], manifest: Manifest) -> Netlist:

@@ -7,8 +7,9 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from pysim.errors import ParsegateError
 from pysim.wire import framing
@@ -39,7 +40,7 @@ class _Ticket:
     response: list[int] | None = None
 
 
-class BoardLink:
+class BoardLink(AbstractContextManager["BoardLink"]):
     """A session with a board. Opening it checks the build ID and resets the core."""
 
     commanded: bool
@@ -68,9 +69,6 @@ class BoardLink:
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

@@ -11,7 +11,6 @@ import threading
 from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
-from typing import Self
 
 from pysim.errors import ParsegateError, check_choice
 from rtl_gen.board.system import system_sources
@@ -27,7 +26,7 @@ _CHUNK_BYTES = 4096
 _UNKNOWN_AS_ZERO = bytes.maketrans(b"xXzZ", b"0000")
 
 
-class VirtualBoard:
+class VirtualBoard(contextlib.AbstractContextManager["VirtualBoard"]):
     """Open `port` as you would a board's. The simulated clock runs only while bytes travel."""
 
     port: str
@@ -49,9 +48,6 @@ class VirtualBoard:
             stack.callback(self._process.kill)
             stack.callback(os.close, wake)
             self._resources = stack.pop_all()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

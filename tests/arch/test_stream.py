@@ -134,3 +134,8 @@ def test_abnf_cases(corpus):
         parser = parsegate.load(corpus / "abnf" / grammar, start=start)
         results = parsegate.simulate(parser, [case["input"] for case in cases], engine="icarus")
         assert list(map(bool, results)) == [case["expected"] for case in cases], start
+
+
+def test_simulate_refuses_a_core_whose_one_tree_it_would_not_read():
+    with pytest.raises(parsegate.ParsegateError, match="call settle"):
+        parsegate.simulate(ARITHMETIC, [], engine="model", disambiguate=True)

@@ -17,7 +17,7 @@ from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.names import rule_named
 from pysim.wire import requests as wire
-from pysim.wire.protocol import STATUS_BITS, Request, Response, Status, status_of
+from pysim.wire.protocol import Request, Response, Status, status_of
 from rtl_gen.arch.base import GrammarDesign, Reading
 from rtl_gen.arch.folded.core import FoldedCore, Parts
 from rtl_gen.arch.folded.estimate import lane_estimate
@@ -41,8 +41,6 @@ class FoldedDesign(GrammarDesign):
         self.reported = tuple(dict.fromkeys(rule_named(grammar, name) for name in options.report))
         self.chart = ChartPlan(self.max_len, ring=bool(self.reported))
         self.slot_format = SlotFormat(self.reported, self.max_len)
-        self.output_width = STATUS_BITS
-        self.response_notes = ("The response is one word: the status.",)
         if self.reported:
             field = self.slot_format.field_bits
             self.output_width = self.slot_format.width

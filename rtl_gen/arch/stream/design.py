@@ -11,7 +11,7 @@ from pysim.arch.stream.column import Column, Unit
 from pysim.arch.stream.schedule import Schedule, schedule
 from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
 from pysim.wire.limits import span_limit
-from pysim.wire.protocol import STATUS_BITS, Status
+from pysim.wire.protocol import Status
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.stream.estimate import column_estimate, column_estimate_by_terms
 from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes
@@ -25,9 +25,7 @@ MAX_TERMS = 150_000
 
 
 class StreamDesign(GrammarDesign):
-    output_width = STATUS_BITS
     pipelined = True
-    response_notes = ("The response is one word: the status.",)
 
     @cached_property
     def lowered(self) -> Lowered:
