@@ -1,13 +1,16 @@
-"""Timing and table printing, shared by all benchmarks."""
+"""Timing, and printing and storing tables, shared by all benchmarks."""
 
 from __future__ import annotations
 
+import json
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+RESULTS = Path(__file__).parent / "results"
 
 
 def corpus() -> Path:
@@ -33,10 +36,17 @@ def cpu_seconds(job: Callable[[], object], *, repeats: int = 3) -> float:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a Markdown table, each row as soon as it is ready."""
+    """Print a Markdown table, each row as soon as it is ready, and store it under its title."""
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    shown = []
     for row in rows:
-        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+        shown.append(list(map(_cell, row)))
+        print(f"| {' | '.join(shown[-1])} |", flush=True)
+    path = RESULTS / f"{Path(sys.argv[0]).stem}.json"
+    tables = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    tables[title] = {"header": list(header), "rows": shown}
+    RESULTS.mkdir(exist_ok=True)
+    path.write_text(json.dumps(tables, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 def print_tables(
