@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from pysim.engine.chart import Chart
@@ -12,6 +12,7 @@ from pysim.engine.tables import tables_for
 from pysim.forest.graph import IMPOSSIBLE, Graph
 from pysim.forest.ranking import ranked_trees
 from pysim.forest.tree import Tree
+from pysim.grammar.captures import Field, RulePath, leftmost_longest
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar, Sentence, Span
 
@@ -64,3 +65,17 @@ class Forest:
             for label, start, end in self._graph.nodes
             if label < symbols and start < end
         )
+
+    def path_spans(self, paths: Sequence[RulePath]) -> list[Field]:
+        """The non-empty spans of each path in all parses, in no order."""
+        nodes = self._graph.nodes
+        return [
+            (index, start, end - start)
+            for index, path in enumerate(paths)
+            for _, start, end in map(nodes.__getitem__, self._graph.at_path(path))
+            if start < end
+        ]
+
+    def fields(self, paths: Sequence[RulePath]) -> list[Field]:
+        """What `--capture` gives: each path's leftmost, longest spans that do not overlap."""
+        return leftmost_longest(self.path_spans(paths), paths)

@@ -10,6 +10,7 @@ from functools import cached_property
 from pysim.engine.chart import Chart
 from pysim.engine.trie import RuleTrie
 from pysim.grammar.model import Rule, Sentence
+from pysim.graphs import closure
 
 Node = tuple[int, int, int]
 """(label, start, end). The label is a symbol, or a dot: the symbols before it in a rule."""
@@ -69,6 +70,18 @@ class Graph:
                     parts = (number(left, start, split), number(symbol, split, end))
                     packings.append((rule, parts))
         return packings
+
+    def at_path(self, path: Sequence[int]) -> list[int]:
+        """The nodes of the last symbol that lie within one of the symbol before, and so on."""
+
+        def parts(node: int) -> list[int]:
+            return [part for _, each in self.packings[node] for part in each]
+
+        found = [number for number, node in enumerate(self.nodes) if node[0] == path[0]]
+        for symbol in path[1:]:
+            within = closure([part for node in found for part in parts(node)], parts)
+            found = [node for node in within if self.nodes[node][0] == symbol]
+        return found
 
     @cached_property
     def bottom_up(self) -> list[int] | None:
