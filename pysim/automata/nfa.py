@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -112,19 +112,27 @@ class Nfa:
 
     def determinised(self) -> Nfa | None:
         """The subset construction, or None if it grows too large."""
-        subsets = [frozenset([ENTRY])]
-        number = {subsets[0]: ENTRY}
-        edges = []
-        for source, subset in enumerate(subsets):
-            for label, targets in self._moves(subset):
-                if targets not in number:
-                    number[targets] = len(subsets)
-                    subsets.append(targets)
-                edges.append((source, number[targets], label))
-            if len(subsets) > _DETERMINISED_GROWTH * len(self.states):
-                return None
+        subsets = self.subsets(_DETERMINISED_GROWTH * len(self.states))
+        if subsets is None:
+            return None
+        number = {subset: index for index, subset in enumerate(subsets)}
+        edges = [(number[s], number[t], label) for s in subsets for label, t in subsets[s]]
         origins = [reduce(or_, map(self.origins.__getitem__, subset)) for subset in subsets]
         return Nfa.build(edges, (number[s] for s in subsets if s & self.finals), origins)
+
+    def subsets(self, limit: int) -> dict[frozenset[int], list[tuple[int, frozenset[int]]]] | None:
+        """Each set of states that can be live together, with its moves; None if past `limit`."""
+        order = [frozenset([ENTRY])]
+        moves: dict[frozenset[int], list[tuple[int, frozenset[int]]]] = {order[0]: []}
+        for subset in order:
+            moves[subset] = self._moves(subset)
+            for _, targets in moves[subset]:
+                if targets not in moves:
+                    moves[targets] = []
+                    order.append(targets)
+            if len(order) > limit:
+                return None
+        return moves
 
     def _moves(self, subset: frozenset[int]) -> list[tuple[int, frozenset[int]]]:
         """Disjoint labels, each with all the states that it leads to from `subset`."""
@@ -132,14 +140,19 @@ class Nfa:
         for state in sorted(subset):
             for target, label in self.successors[state].items():
                 targets_of[label].add(target)
-        moves: list[tuple[int, frozenset[int]]] = []
-        covered = 0
-        for label, targets in targets_of.items():
-            if label & covered:
-                inside = [(old & label, reached | targets) for old, reached in moves]
-                outside = [(old & ~label, reached) for old, reached in moves]
-                moves = [move for move in inside + outside if move[0]]
-            if label & ~covered:
-                moves.append((label & ~covered, frozenset(targets)))
-            covered |= label
-        return moves
+        return disjoint_labels(targets_of)
+
+
+def disjoint_labels(targets_of: Mapping[int, Set[int]]) -> list[tuple[int, frozenset[int]]]:
+    """Cut labels that overlap into parts that do not, each with the targets of all that hold it."""
+    moves: list[tuple[int, frozenset[int]]] = []
+    covered = 0
+    for label, targets in targets_of.items():
+        if label & covered:
+            inside = [(old & label, reached | targets) for old, reached in moves]
+            outside = [(old & ~label, reached) for old, reached in moves]
+            moves = [move for move in inside + outside if move[0]]
+        if label & ~covered:
+            moves.append((label & ~covered, frozenset(targets)))
+        covered |= label
+    return moves

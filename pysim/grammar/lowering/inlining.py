@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pysim.automata.nfa import ENTRY, Edge, Nfa
+from pysim.automata.recursive import RecursiveNfa
 from pysim.grammar.lowering.draft import Draft, Production
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure, components, set_bits
@@ -32,7 +33,15 @@ def inline_automata(
 ) -> Grammar | None:
     """Inline every automaton of up to `max_states`; None if any grows past `max_edges`."""
     try:
-        return _Inliner(grammar, max_states, max_edges).run()
+        return _Inliner(grammar, max_states, max_edges).inline().grammar_of_rules()
+    except _TooLargeError:
+        return None
+
+
+def recursive_automata(grammar: Grammar) -> RecursiveNfa | None:
+    """The automata that are left once all that can be is inlined; None if they grow too large."""
+    try:
+        return _Inliner(grammar, MAX_EDGES, MAX_EDGES).inline().recursive_nfa()
     except _TooLargeError:
         return None
 
@@ -49,7 +58,7 @@ class _Inliner:
         self.inlined: set[int] = set()
         self.budget = _MAX_TOTAL_EDGES
 
-    def run(self) -> Grammar:
+    def inline(self) -> _Inliner:
         grammar = self.grammar
         cycles = components([grammar.start], grammar.children)
         groups = [set(group) for group in cycles if not grammar.is_terminal(group[0])]
@@ -61,9 +70,19 @@ class _Inliner:
             for symbol in sorted(group):
                 self.automata[symbol] = self._expanded(symbol, self._from_rules(symbol))
             self._eliminate(group)
-        draft = Draft(grammar)
-        kept = sorted(closure([grammar.start], self._callees))
+        return self
+
+    def grammar_of_rules(self) -> Grammar:
+        draft = Draft(self.grammar)
+        kept = sorted(closure([self.grammar.start], self._callees))
         return draft.finish([rule for symbol in kept for rule in self._to_rules(draft, symbol)])
+
+    def recursive_nfa(self) -> RecursiveNfa:
+        start = self.grammar.start
+        root = Nfa.build([(ENTRY, 1, self._label(start))], [1], [0, 1 << start])
+        root = self._expanded(start, root)
+        kept = closure(set_bits(root.letters >> self.first_call), self._callees)
+        return RecursiveNfa(root, {s: self.automata[s] for s in sorted(kept)}, self.first_call)
 
     def _eliminate(self, group: set[int]) -> None:
         """Inline as many as possible of some symbols that call each other, least tangled first."""

@@ -1,0 +1,154 @@
+"""A reading: one way to have read the tokens so far, less what the shared stack holds of it.
+
+A reading holds the places that it must return to until every other can push one as well. After a
+pop it holds the popped place again, until its own call ends.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pysim.automata.nfa import ENTRY
+from pysim.automata.recursive import RecursiveNfa
+
+ROOT = -1
+# Work is counted, not timed, so that a grammar is taken or refused alike on every machine.
+_MAX_WORK = 6_000_000
+_WORK_PER_MOVE = 4
+
+Moves = dict[int, int]
+"""For each reading that one leads to, by number, the tokens on which it does."""
+
+
+class TooManySetsError(Exception):
+    pass
+
+
+class Frame(NamedTuple):
+    """The call whose return lies on top of the stack.
+
+    Two calls of one rule that must return to different places from different states are told
+    apart by `colour`. Readings in the frame of `ROOT` hold all of their returns themselves.
+    """
+
+    callee: int
+    colour: int = 0
+
+
+class Reading(NamedTuple):
+    place: int
+    held: tuple[int, ...] = ()
+    """Returns that are not on the stack, outermost first."""
+    frame: Frame = Frame(ROOT)
+
+
+class Mark(NamedTuple):
+    """When `frame` ends, go on from `place`, which is in the frame `below`."""
+
+    frame: Frame
+    place: int
+    below: Frame
+
+
+class Readings:
+    """Numbers readings as they turn up, and knows their moves. A place is a state of any NFA."""
+
+    def __init__(self, network: RecursiveNfa) -> None:
+        self.owners: list[int] = []
+        self.origins: list[int] = []
+        self.finals: set[int] = set()
+        self._edges: list[list[tuple[int, int]]] = []
+        self._calls: list[list[tuple[int, int]]] = []
+        self._entries: dict[int, int] = {}
+        for owner, automaton in {ROOT: network.root, **network.callees}.items():
+            base = self._entries[owner] = len(self.owners)
+            self.owners += [owner] * len(automaton.states)
+            self.origins += automaton.origins
+            self.finals |= {base + state for state in automaton.finals}
+            for successors in automaton.successors:
+                edges = [(base + target, label) for target, label in successors.items()]
+                self._edges.append([(t, m) for t, label in edges if (m := network.tokens(label))])
+                self._calls.append([(t, c) for t, label in edges for c in network.calls(label)])
+        self._looping = {p for p, edges in enumerate(self._edges) if p in dict(edges)}
+        self._work = 0
+        self._follow: dict[int, int] = defaultdict(int)
+        for after, callee in (call for calls in self._calls for call in calls):
+            for _, tokens in self._onward(Reading(after)):
+                self._follow[callee] |= tokens
+        self.all: list[Reading] = []
+        self._numbers: dict[Reading, int] = {}
+        self._moves: dict[int, Moves] = {}
+        self.number(Reading(ENTRY))
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _MAX_WORK:
+            raise TooManySetsError
+
+    def number(self, reading: Reading) -> int:
+        if reading not in self._numbers:
+            self._numbers[reading] = len(self.all)
+            self.all.append(reading)
+        return self._numbers[reading]
+
+    def moves(self, number: int) -> Moves:
+        """What a reading can do without the stack."""
+        if number not in self._moves:
+            reading = self.all[number]
+            moves = self._all_moves(reading)
+            # White space on both sides of a rule's edge would otherwise be read twice over.
+            loops = [
+                r for r in moves if r.place in self._looping and len(r.held) <= len(reading.held)
+            ]
+            for large, small in itertools.product(loops, moves):
+                if moves[small] & moves[large] and self._covers(large, small):
+                    moves[small] &= ~moves[large]
+            self._moves[number] = {self.number(r): tokens for r, tokens in moves.items() if tokens}
+        return self._moves[number]
+
+    def needs_pop(self, number: int) -> int:
+        """The tokens that could follow this reading's call, if it may end and holds no return."""
+        place, held, frame = self.all[number]
+        return self._follow[frame.callee] if place in self.finals and not held else 0
+
+    def popped(self, number: int, mark: Mark) -> int:
+        place, held, _ = self.all[number]
+        return self.number(Reading(place, (mark.place, *held), mark.below))
+
+    def callee_of_outermost(self, reading: Reading) -> int:
+        """The rule that returns to the first of a reading's held places."""
+        return self.owners[(*reading.held, reading.place)[1]]
+
+    def may_end(self, reading: Reading) -> bool:
+        """Whether a reading's frame may end here."""
+        return self.finals.issuperset((reading.place, *reading.held))
+
+    def _all_moves(self, reading: Reading) -> dict[Reading, int]:
+        sources = [reading]
+        if reading.held and reading.place in self.finals:
+            sources.append(Reading(reading.held[-1], reading.held[:-1], reading.frame))
+        moves: dict[Reading, int] = defaultdict(int)
+        for source in sources:
+            for target, tokens in self._onward(source):
+                moves[target] |= tokens
+        self.spend(_WORK_PER_MOVE * (len(moves) + 1))
+        return moves
+
+    def _onward(self, reading: Reading) -> Iterator[tuple[Reading, int]]:
+        place, held, frame = reading
+        for target, tokens in self._edges[place]:
+            yield Reading(target, held, frame), tokens
+        for after, callee in self._calls[place]:
+            for target, tokens in self._edges[self._entries[callee]]:
+                yield Reading(target, (*held, after), frame), tokens
+
+    def _covers(self, large: Reading, small: Reading) -> bool:
+        """Whether `large` can do all that `small` can, as far as one step shows."""
+        if len(large.held) >= len(small.held) or (self.may_end(small) and not self.may_end(large)):
+            return False
+        offered = self._all_moves(large)
+        offered[small] |= offered[large]
+        return all(not tokens & ~offered[to] for to, tokens in self._all_moves(small).items())

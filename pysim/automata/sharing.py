@@ -1,0 +1,228 @@
+"""Finding out whether all live readings can share one stack, by following every set of them.
+
+The stack pops when any reading may need its top. Otherwise it pushes when each reading that uses
+the stack holds a return; readings outside all recursion take no part. Readings that drift apart in
+depth must hold ever more returns, and past a bound the grammar is refused.
+"""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pysim.automata.nfa import ENTRY, disjoint_labels
+from pysim.automata.pushdown import StackOp
+from pysim.automata.readings import ROOT, Frame, Mark, Reading, Readings, TooManySetsError
+
+MAX_HELD = 5
+_MAX_COLOURS = 6
+_POP = -1  # stands among a token's targets for the need to pop
+
+Live = frozenset[int]
+Symbol = frozenset[Mark]
+Path = tuple[int, ...]
+"""An input that leads somewhere, with a set of tokens for each position."""
+
+
+class DriftError(Exception):
+    """After `path`, one stack cannot hold what the readings of `callee` need."""
+
+    def __init__(self, callee: int, path: Path) -> None:
+        self.callee = callee
+        self.path = path
+
+
+class _Turn(NamedTuple):
+    """What a set of readings does on some tokens. After a pop, `live` depends on the top."""
+
+    tokens: int
+    op: StackOp
+    live: Live = frozenset()
+    pushed: Symbol = frozenset()
+
+
+@dataclass(eq=False)
+class _Level:
+    """All that can happen between pushing `top` and popping it, from one set of readings."""
+
+    top: Symbol
+    opening: Path
+    reached: set[Live] = field(default_factory=set)
+    callers: dict[_Level, Path] = field(default_factory=dict)
+    exits: dict[Live, Path] = field(default_factory=dict)
+
+
+class Survey:
+    """Everything that the stack does in any sentence, by reading."""
+
+    def __init__(self, readings: Readings) -> None:
+        self.readings = readings
+        self._colours: dict[tuple[int, int, Frame], int] = {}
+        self._rivals: dict[tuple[int, int, Frame], set[tuple[int, int, Frame]]] = defaultdict(set)
+        self._recoloured = True
+        self._widest: tuple[int, Exception] = (1, TooManySetsError())
+        # What was found before a change of colour is void.
+        try:
+            while self._recoloured:
+                self._explore()
+        except TooManySetsError:
+            raise self._widest[1] from None
+
+    def _explore(self) -> None:
+        self.kept: dict[int, int] = defaultdict(int)
+        """For each reading, the tokens on which the stack can stay as it is; and so on."""
+        self.pushed: dict[int, int] = defaultdict(int)
+        self.popped: dict[int, dict[Mark | None, int]] = defaultdict(lambda: defaultdict(int))
+        self.tops: dict[int, set[Mark]] = defaultdict(set)
+        self.unpushed: list[tuple[Live, int]] = []
+        """Sets and tokens on which some reading could have pushed."""
+        self.symbols: dict[Symbol, None] = {}
+        self.abandons = self._recoloured = False
+        self._turns: dict[Live, list[_Turn]] = {}
+        self._pops: dict[tuple[Live, Symbol], list[tuple[int, Live]]] = {}
+        self._levels: dict[tuple[Live, Symbol], _Level] = {}
+        self._queue: list[tuple[int, int, int, Live, _Level, Path]] = []
+        self._order = itertools.count()
+        self._ground = _Level(frozenset(), ())
+        self._reach(frozenset([ENTRY]), self._ground, ())
+        while self._queue:
+            self._visit(*heapq.heappop(self._queue)[3:])
+
+    def _reach(self, live: Live, level: _Level, path: Path) -> None:
+        if not live or live in level.reached:
+            return
+        readings = [self.readings.all[number] for number in live]
+        if level is not self._ground and all(each.frame.callee == ROOT for each in readings):
+            self.abandons = True
+            self._reach(live, self._ground, level.opening + path)
+            return
+        level.reached.add(live)
+        held = max(len(each.held) for each in readings)
+        if held > self._widest[0]:
+            self._widest = held, self._drift(readings, level.opening + path)
+        if held > MAX_HELD:
+            raise self._widest[1]
+        # The widest drift is followed first, so that a refusal comes soon.
+        length = len(level.opening) + len(path)
+        heapq.heappush(self._queue, (-held, length, next(self._order), live, level, path))
+
+    def _visit(self, live: Live, level: _Level, path: Path) -> None:
+        if live not in self._turns:
+            self._turns[live] = list(self._turns_of(live, level.opening + path))
+        self.readings.spend(len(self._turns[live]))
+        for turn in self._turns[live]:
+            if turn.op == StackOp.KEEP:
+                self._reach(turn.live, level, (*path, turn.tokens))
+            elif turn.op == StackOp.PUSH:
+                self._call(turn, level, (*path, turn.tokens))
+        if level is self._ground:
+            return
+        if (live, level.top) not in self._pops:
+            self._pops[live, level.top] = self._pops_of(live, level.top)
+        for tokens, after in self._pops[live, level.top]:
+            if after not in level.exits:
+                level.exits[after] = inside = (*path, tokens)
+                for caller, before in level.callers.items():
+                    self._reach(after, caller, before + inside)
+
+    def _call(self, turn: _Turn, caller: _Level, path: Path) -> None:
+        key = turn.live, turn.pushed
+        if key not in self._levels:
+            self._levels[key] = _Level(turn.pushed, caller.opening + path)
+            self._reach(turn.live, self._levels[key], ())
+        level = self._levels[key]
+        if caller not in level.callers:
+            level.callers[caller] = path
+            self.readings.spend(len(level.exits))
+            for after, inside in level.exits.items():
+                self._reach(after, caller, path + inside)
+
+    def _turns_of(self, live: Live, path: Path) -> Iterator[_Turn]:
+        readings = self.readings
+        targets_of: dict[int, set[int]] = defaultdict(set)
+        for number in live:
+            for target, tokens in readings.moves(number).items():
+                targets_of[tokens].add(target)
+            targets_of[readings.needs_pop(number)].add(_POP)
+        parts = disjoint_labels(targets_of)
+        self.readings.spend(len(parts) * len(targets_of))
+        tokens_of = dict.fromkeys(StackOp, 0)
+        for tokens, targets in parts:
+            turn = self._turn(tokens, targets, (*path, tokens))
+            tokens_of[turn.op] |= tokens
+            if turn.op != StackOp.PUSH and any(t != _POP and readings.all[t].held for t in targets):
+                self.unpushed.append((live, tokens))
+            yield turn
+        for number in live:
+            self.kept[number] |= tokens_of[StackOp.KEEP]
+            self.pushed[number] |= tokens_of[StackOp.PUSH]
+
+    def _turn(self, tokens: int, targets: Live, path: Path) -> _Turn:
+        if _POP in targets:
+            return _Turn(tokens, StackOp.POP)
+        reached = [self.readings.all[target] for target in sorted(targets)]
+        if not any(each.held for each in reached) or any(map(blocks_push, reached)):
+            return _Turn(tokens, StackOp.KEEP, targets)
+        self._colour([each for each in reached if each.held], path)
+        pushes = [self.after_push(each) for each in reached]
+        symbol = frozenset(mark for _, mark in pushes if mark)
+        self.symbols[symbol] = None
+        return _Turn(tokens, StackOp.PUSH, frozenset(number for number, _ in pushes), symbol)
+
+    def after_push(self, reading: Reading) -> tuple[int, Mark | None]:
+        """What a reading becomes when the stack pushes, and the mark that it leaves there."""
+        if not reading.held:
+            return self.readings.number(reading), None
+        call = self._call_of(reading)
+        frame = Frame(call[0], self._colours[call])
+        after = self.readings.number(Reading(reading.place, reading.held[1:], frame))
+        return after, Mark(frame, reading.held[0], reading.frame)
+
+    def _call_of(self, reading: Reading) -> tuple[int, int, Frame]:
+        return self.readings.callee_of_outermost(reading), reading.held[0], reading.frame
+
+    def _colour(self, pushing: list[Reading], path: Path) -> None:
+        """A frame returns to all of its marks, so calls share one only if their readings do too."""
+        inside = defaultdict(set)
+        for reading in pushing:
+            inside[self._call_of(reading)].add((reading.place, reading.held[1:]))
+        for one, other in itertools.permutations(inside, 2):
+            if one[0] == other[0] and inside[one] != inside[other]:
+                self._rivals[one].add(other)
+        for call in inside:
+            taken = {self._colours.get(rival) for rival in self._rivals[call]}
+            if call not in self._colours or self._colours[call] in taken:
+                self._recoloured |= call in self._colours
+                self._colours[call] = min(set(range(len(taken) + 1)) - taken)
+                if self._colours[call] == _MAX_COLOURS:
+                    raise self._drift(pushing, path)
+
+    def _pops_of(self, live: Live, top: Symbol) -> list[tuple[int, Live]]:
+        readings = self.readings
+        popping = sum(turn.tokens for turn in self._turns[live] if turn.op == StackOp.POP)
+        targets_of: dict[int, set[int]] = defaultdict(set)
+        for number in sorted(live):
+            frame = readings.all[number].frame
+            marks = sorted(mark for mark in top if mark.frame == frame)
+            self.tops[number].update(marks)
+            returns: Sequence[Mark | None] = marks
+            for mark in (returns or [None]) if popping else ():
+                self.popped[number][mark] |= popping
+                source = readings.popped(number, mark) if mark else number
+                for target, tokens in readings.moves(source).items():
+                    targets_of[tokens & popping].add(target)
+        parts = disjoint_labels(targets_of)
+        self.readings.spend(len(live) * len(top) + len(parts) * len(targets_of))
+        return parts
+
+    def _drift(self, readings: list[Reading], path: Path) -> DriftError:
+        deepest = max(readings, key=lambda each: len(each.held))
+        return DriftError(self.readings.owners[deepest.place], path)
+
+
+def blocks_push(reading: Reading) -> bool:
+    return not reading.held and reading.frame.callee != ROOT
