@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from parsegate.parser import load as load
     from parsegate.parser import loads as loads
     from parsegate.sampling import sample as sample
+    from parsegate.scanning import scan_file as scan_file
     from parsegate.simulation import simulate as simulate
     from parsegate.sizing import info as info
     from parsegate.tracing import trace as trace
@@ -54,6 +55,7 @@ _MODULES = {
     "parsegate.learning": ["learn", "learn_preferences"],
     "parsegate.parser": ["Parser", "load", "loads"],
     "parsegate.sampling": ["sample"],
+    "parsegate.scanning": ["scan_file"],
     "parsegate.simulation": ["simulate"],
     "parsegate.sizing": ["info"],
     "parsegate.tracing": ["trace"],

@@ -14,7 +14,7 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.grammar.stored import dump_grammar
-from pysim.results.result import Result
+from pysim.results.result import Result, from_core
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.bundle.manifest import Bundle
@@ -65,7 +65,7 @@ def parse_on_board(
     grammar, port = as_grammar(grammar), Port.of(port)
     hardware = _held(grammar, port, {**options, "scan": False})
     encoded = (encode(grammar.alphabet, sentence) for sentence in sentences)
-    return results_from(hardware, encoded, carrier(hardware, port=port))
+    return from_core(results_from(hardware, encoded, carrier(hardware, port=port)))
 
 
 def scan_on_board(

@@ -12,6 +12,7 @@ from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.results.result import from_core
 from pysim.results.settled import Settled
 from pysim.text.files import PathLike
 from rtl_gen.host.carrier import carrier
@@ -83,7 +84,8 @@ def settle(
         )
     else:
         hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
-    return settle_on_core(hardware, encoded, carrier(hardware, engine, port))
+    results = settle_on_core(hardware, encoded, carrier(hardware, engine, port))
+    return results if engine == "model" and port is None else from_core(results)
 
 
 def design(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import cast
 
 from pysim.engine import longest_matches
@@ -62,20 +63,30 @@ class Parser:
     def accepts_many(self, sentences: Iterable[SentenceLike | Encoded]) -> list[bool]:
         """The verdict on each sentence, from the batch engine."""
         self._judge.load_batch_engine()
-        found = b"".join(map(self._judge.statuses, in_chunks(sentences)))
+        found = b"".join((statuses for _, statuses in self._judged(sentences)))
         return cast(list[bool], memoryview(found.translate(_ACCEPTED)).cast("?").tolist())
 
     def statuses(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Status]:
         """The status of each sentence, from the batch engine, in constant memory."""
         self._judge.load_batch_engine()
-        found = itertools.chain.from_iterable(map(self._judge.statuses, in_chunks(sentences)))
+        found = itertools.chain.from_iterable((statuses for _, statuses in self._judged(sentences)))
         return map(_STATUSES.__getitem__, found)
 
     def parse_many(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Result]:
         """A result for each sentence, in order and in constant memory."""
-        for chunk in in_chunks(sentences):
-            for sentence, value in zip(chunk, self._judge.statuses(chunk), strict=True):
+        for chunk, statuses in self._judged(sentences):
+            for sentence, value in zip(chunk, statuses, strict=False):
                 yield Result(self.grammar, sentence, _STATUSES[value])
+
+    def _judged(
+        self, sentences: Iterable[SentenceLike | Encoded]
+    ) -> Iterator[tuple[Sequence[SentenceLike | Encoded], bytes]]:
+        """Chunks with their statuses, which stop short before an error."""
+        for chunk in in_chunks(sentences):
+            statuses, error = judged(self._judge, chunk)
+            yield chunk, statuses
+            if error:
+                raise error
 
     def scan(
         self, stream: str | bytes | Iterable[str | bytes], max_len: int | None = None
@@ -91,6 +102,22 @@ class Parser:
         pieces = [stream] if isinstance(stream, str | bytes) else stream
         tokens = (stream_tokens(self.grammar, piece) for piece in pieces)
         return longest_matches(self.grammar, itertools.chain.from_iterable(tokens), max_len)
+
+
+def judged(
+    judge: Judge, sentences: Sequence[SentenceLike | Encoded]
+) -> tuple[bytes, ParsegateError | None]:
+    """The statuses of the sentences before the first bad one, and the error in that."""
+    with suppress(ParsegateError):
+        return judge.statuses(sentences), None
+    statuses = bytearray()
+    for sentence in sentences:
+        try:
+            statuses.append(judge.status(sentence))
+        except ParsegateError as error:
+            place = sentence.location if isinstance(sentence, Encoded) else None
+            return bytes(statuses), ParsegateError(error.message, error.location or place)
+    return bytes(statuses), None
 
 
 def load(

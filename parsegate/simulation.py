@@ -10,7 +10,7 @@ from parsegate.hardware import design
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
-from pysim.results.result import Result
+from pysim.results.result import Result, from_core
 from pysim.wire.matches import matches_in
 from pysim.wire.protocol import Beat, Carrier, Response, carried
 from pysim.wire.requests import request_for
@@ -36,7 +36,8 @@ def simulate(
     if options.get("max_len") is None:
         options["max_len"] = max([1, *(len(each.sentence) for each in encoded)])
     hardware = design(grammar, **options)
-    return results_from(hardware, encoded, carrier(hardware, engine))
+    results = results_from(hardware, encoded, carrier(hardware, engine))
+    return results if engine == "model" else from_core(results)
 
 
 def results_from(
@@ -52,11 +53,10 @@ def results_from(
     return starmap(result, carried(carry, sentences, lambda each: request_for(each.sentence)))
 
 
-def simulate_scan(
-    grammar: GrammarLike, tokens: Iterable[int], max_len: int, engine: str = "amaranth"
-) -> Iterator[tuple[int, int]]:
-    """The end and length of each match that the scanning core reports in a stream of tokens."""
+def simulate_scans(
+    grammar: GrammarLike, streams: Iterable[Iterable[int]], max_len: int, engine: str = "amaranth"
+) -> Iterator[list[tuple[int, int]]]:
+    """For each stream of tokens, the end and length of each match that the core reports."""
     hardware = design(grammar, max_len=max_len, scan=True)
-    stream = [Beat(token) for token in tokens]
-    for response, _ in carrier(hardware, engine)([stream] if stream else []):
-        yield from matches_in(response)
+    requests = [list(map(Beat, tokens)) for tokens in streams]
+    return (list(matches_in(response)) for response, _ in carrier(hardware, engine)(requests))

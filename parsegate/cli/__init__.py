@@ -10,10 +10,11 @@ import argparse
 import gc
 import importlib
 import io
-import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
+from parsegate.cli.failures import guarded
 from pysim.errors import ParsegateError
 
 COMMANDS = {
@@ -32,12 +33,31 @@ COMMANDS = {
 }
 
 
+class _Arguments(argparse.ArgumentParser):
+    """Takes options anywhere among a command's other arguments."""
+
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._mixing or self._subparsers:
+            return super().parse_known_args(args, namespace)
+        self._mixing = True  # some versions of Python come back here for each of two passes
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._mixing = False
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     gc.set_threshold(100_000)  # commands make millions of objects, and hardly any cycles
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
+    return guarded(lambda: _run(words))
+
+
+def _run(words: list[str]) -> int:
+    parser = _Arguments(
         prog="parsegate", description="Give it a grammar, get a verified hardware parser."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -47,16 +67,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"{__name__}.{name}")
             module.configure(command)
     args = parser.parse_args(words)
-    try:
-        status: int = module.run(args)
-        sys.stdout.flush()
-    except ParsegateError as error:
-        print(error if error.location else f"parsegate: {error}", file=sys.stderr)
-        return 2
-    except BrokenPipeError:
-        # The reader, such as `head`, has left; Python must not flush to it again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except KeyboardInterrupt:
-        return 130
-    return status
+    if getattr(args, "text", None) is not None and getattr(args, "input", None) is not None:
+        raise ParsegateError("--text takes the place of INPUT; give only one of them")
+    return int(module.run(args))

@@ -7,11 +7,15 @@ import json
 from collections import Counter
 
 from parsegate.cli import hardware_options
-from parsegate.cli.options import add_grammar_arguments, add_input_arguments, load_grammar
+from parsegate.cli.options import (
+    add_grammar_arguments,
+    add_input_arguments,
+    input_sentences,
+    load_grammar,
+)
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.learning import learn, learn_preferences
 from pysim.errors import ParsegateError
-from pysim.grammar.sentences import read_sentences
 from pysim.results.learned import Learned, check_output
 from pysim.wire.protocol import Status
 from rtl_gen.arch.options import TUNING
@@ -39,9 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     grammar, port, options = load_grammar(args), port_from(args), hardware_options.given(args)
     check_output(grammar, args.output, args.preferences or grammar.weighted)
-    sentences = read_sentences(
-        grammar.alphabet, args.input, text=args.text, jsonl=args.jsonl, raw=args.bytes
-    )
+    sentences = input_sentences(args, grammar)
     if not args.preferences:
         learned = learn(grammar, sentences, engine=args.engine, port=port, **options)
     elif args.engine == "model" and not (port or args.spare_rules):

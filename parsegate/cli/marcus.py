@@ -11,7 +11,12 @@ from typing import Any
 
 from parsegate import marcus
 from parsegate.cli.bundle_options import add_bundle_arguments, report_bundle
-from parsegate.cli.options import add_source_arguments, bounded_int
+from parsegate.cli.options import (
+    add_encoding_argument,
+    add_source_arguments,
+    bounded_int,
+    input_encoding,
+)
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
@@ -37,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     command = action("parse", _parse, "parse raw sentences, or tagged ones in CoNLL-U")
     add_source_arguments(command, "one sentence a line, or CoNLL-U")
+    add_encoding_argument(command)
     _add_model_argument(command, None)
     command.add_argument("--lexicon", metavar="FILE", help="a lexicon in place of the model's")
     command.add_argument("--html", metavar="FILE", help="also write a page that shows each step")
@@ -135,8 +141,9 @@ def _parse(args: argparse.Namespace) -> int:
     if args.model or args.lexicon:
         model = marcus.load_model(args.model or "paper", lexicon=args.lexicon)
     options = {"engine": args.engine, "port": port_from(args), **_core(args)}
+    encoding = input_encoding(args)
     if args.text is None:
-        sentences = marcus.read_sentences(args.input)
+        sentences = marcus.read_sentences(args.input, encoding)
         results = marcus.parse_all(sentences, model, **options)
     else:
         # Arguments that are not UTF-8 arrive with surrogates, which could not be printed.

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from pysim.errors import ParsegateError
 from pysim.grammar.checks import warnings
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers import FORMATS, read_grammar
+from pysim.grammar.sentences import Encoded, read_sentences
 
 _WARNINGS_SHOWN = 50
 
@@ -43,19 +45,35 @@ def load_grammar(args: argparse.Namespace) -> Grammar:
 def add_source_arguments(
     parser: argparse.ArgumentParser, file: str, text: str = "one sentence"
 ) -> None:
-    source = parser.add_mutually_exclusive_group()
     about = f"{file} (default: standard input)"
-    source.add_argument("input", metavar="INPUT", nargs="?", help=about)
-    source.add_argument("--text", metavar="S", help=f"{text}, in place of INPUT")
+    parser.add_argument("input", metavar="INPUT", nargs="?", help=about)
+    parser.add_argument("--text", metavar="S", help=f"{text}, in place of INPUT")
+
+
+def add_encoding_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="E", help="of INPUT, such as latin-1 or cp932")
+
+
+def input_encoding(args: argparse.Namespace) -> str | None:
+    if args.encoding and args.text is not None:
+        raise ParsegateError("--encoding applies to INPUT, not to --text")
+    return args.encoding or None
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser, "a file with one sentence a line")
+    add_encoding_argument(parser)
     parser.add_argument(
         "--jsonl",
         action="store_true",
         help='each line is {"text": ...}, {"hex": ...} or {"tokens": [...]}',
     )
+
+
+def input_sentences(args: argparse.Namespace, grammar: Grammar) -> Iterator[Encoded]:
+    """The sentences that the arguments of `add_input_arguments` name."""
+    options = {"jsonl": args.jsonl, "raw": bool(args.bytes), "encoding": input_encoding(args)}
+    return read_sentences(grammar.alphabet, args.input, text=args.text, **options)
 
 
 def bounded_int(maximum: int, minimum: int = 1) -> Callable[[str], int]:

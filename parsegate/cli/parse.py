@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from itertools import chain, compress, count
 from pathlib import Path
 
 from parsegate.cli import hardware_options, parse_hardware, results
@@ -11,13 +12,15 @@ from parsegate.cli.options import (
     add_grammar_arguments,
     add_input_arguments,
     bounded_int,
+    input_encoding,
+    input_sentences,
     load_grammar,
 )
-from parsegate.parser import Parser
+from parsegate.parser import Parser, judged
 from pysim.engine.judge import Judge
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import encode, read_sentence_blocks, read_sentences
+from pysim.grammar.sentences import encode, read_sentence_blocks
 from pysim.results.result import Result
 from pysim.wire.protocol import Status
 
@@ -46,16 +49,15 @@ def run(args: argparse.Namespace) -> int:
     if not in_hardware and args.text is None and not args.jsonl:
         return 0 if _print_lines(args, grammar, printer) else 1
 
-    sentences = read_sentences(
-        grammar.alphabet, args.input, text=args.text, jsonl=args.jsonl, raw=args.bytes
-    )
+    sentences = input_sentences(args, grammar)
     # Someone may be waiting at the other end of a pipe for each answer.
     live = args.input is None or not Path(args.input).is_file()
     if in_hardware:
         found = parse_hardware.results(args, grammar, sentences)
     else:
         parser = Parser(grammar, max_len=args.max_len, threads=args.threads)
-        found = map(parser.parse, sentences) if live else parser.parse_many(sentences)
+        batches = ([each] for each in sentences) if live else [sentences]
+        found = chain.from_iterable(map(parser.parse_many, batches))
     all_accepted = True
     for result in found:
         all_accepted &= bool(result)
@@ -67,23 +69,30 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
     """Plain lines, judged in bulk. Returns whether all were accepted."""
     judge, alphabet = Judge(grammar, args.max_len, args.threads or 0), grammar.alphabet
     all_accepted = True
+    raw, encoding = bool(args.bytes), input_encoding(args)
     for block in read_sentence_blocks(
-        alphabet, args.input, raw=args.bytes, block_bytes=BLOCK_BYTES
+        alphabet, args.input, raw=raw, encoding=encoding, block_bytes=BLOCK_BYTES
     ):
-        lines = block.lines()
-        present = lines if alphabet.words is None else list(map(bytes.strip, lines))
-        statuses = judge.statuses(sentences := list(filter(None, present)))
+        lines = block.lines() if alphabet.words is None else list(map(bytes.strip, block.lines()))
+        statuses, error = judged(judge, sentences := list(filter(None, lines)))
+        numbers = list(compress(count(block.location.line), lines))
+        if error:
+            place = block.location._replace(line=numbers[len(statuses)])
+            error = ParsegateError(error.message, place)
+            del sentences[len(statuses) :], numbers[len(statuses) :]
         all_accepted &= statuses.count(Status.ACCEPT) == len(statuses)
         if not statuses.translate(None, bytes(printer.plain.keys())):
-            sys.stdout.write(printer.plain_text(statuses, sentences))
+            sys.stdout.write(printer.plain_text(statuses, sentences, numbers))
         else:
-            indices = (index for index, line in enumerate(present) if line)
-            for index, line, status in zip(indices, sentences, statuses, strict=True):
+            for number, line, status in zip(numbers, sentences, statuses, strict=True):
                 if status in printer.plain:
-                    sys.stdout.write(printer.plain_text([status], [line]))
+                    sys.stdout.write(printer.plain_text([status], [line], [number]))
                 else:
-                    encoded = encode(alphabet, line, block.locate(index))
+                    value = line if alphabet.words is None else line.decode()
+                    encoded = encode(alphabet, value, block.location._replace(line=number))
                     sys.stdout.write(_text(printer, Result(grammar, encoded, Status(status))))
+        if error:
+            raise error
         sys.stdout.flush()
     return all_accepted
 

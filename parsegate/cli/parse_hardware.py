@@ -7,10 +7,14 @@ from collections.abc import Iterable, Iterator
 
 from parsegate.cli import hardware_options
 from parsegate.cli.port_options import add_port_arguments, port_from
+from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
 from pysim.results.result import Result
+from rtl_gen.arch.options import flag
 from rtl_gen.arch.registry import stored_as
+
+_IN_SOFTWARE = ("max_len", "report")  # the fields of `Options` that mean something without a core
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def selected(args: argparse.Namespace) -> bool:
-    return bool(_dynamic(args) or port_from(args) or args.engine != "model" or args.arch)
+    """Whether a core is to parse. An option that the choice would leave unused is an error."""
+    if _dynamic(args) or port_from(args) or args.engine != "model" or args.arch:
+        if args.threads:
+            raise ParsegateError("--threads applies only to the software parser")
+        return True
+    if unused := [name for name in hardware_options.given(args) if name not in _IN_SOFTWARE]:
+        raise ParsegateError(f"{flag(unused[0])} shapes a core; give --engine, --arch or --port")
+    return False
 
 
 def results(

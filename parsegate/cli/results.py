@@ -62,18 +62,20 @@ class Printer:
                 if self._brief or (status is Status.ACCEPT and not grammar.weighted):
                     label = status.label
                     self.plain[status] = (
-                        f'{{"status": "{label}"}}\n' if self._json else f"{label}: "
+                        f'{{"status": "{label}", "line": ' if self._json else f"{label}: "
                     )
 
-    def plain_text(self, statuses: Iterable[int], lines: Iterable[bytes]) -> str:
-        """The text for sentences whose statuses are all in `plain`."""
+    def plain_text(
+        self, statuses: Iterable[int], lines: Iterable[bytes], numbers: Iterable[int]
+    ) -> str:
+        """The text for sentences whose statuses are all in `plain`, given their line numbers."""
         heads = map(self.plain.__getitem__, statuses)
         if self._json:
-            return "".join(heads)
+            return "".join([f"{head}{n}}}\n" for head, n in zip(heads, numbers, strict=True)])
         if self._words:
             lines = map(b" ".join, map(bytes.split, lines))
         texts = (line.decode(errors="backslashreplace") for line in lines)
-        return "".join([f"{head}{_shown(text)}\n" for head, text in zip(heads, texts, strict=True)])
+        return "".join([f"{head}{shown(text)}\n" for head, text in zip(heads, texts, strict=True)])
 
     def text(self, result: Result) -> str:
         fields = result.to_json(
@@ -82,7 +84,7 @@ class Printer:
         if self._json:
             return _to_json(fields) + "\n"
         lines = [f"{result.status.label}: {result.text}", *self._details(result, fields)]
-        return "\n  ".join(map(_shown, lines)) + "\n"
+        return "\n  ".join(map(shown, lines)) + "\n"
 
     def _details(self, result: Result, fields: dict[str, Any]) -> Iterator[str]:
         if not self._brief and result.reason:
@@ -104,7 +106,9 @@ class Printer:
         for name, value in result.extra.items():
             for each in value if isinstance(value, list) else [value]:
                 yield f"{name}: {each}"
+        if fields.get("from_host"):
+            yield f"from the host, not the core: {', '.join(fields['from_host'])}"
 
 
-def _shown(text: str) -> str:
+def shown(text: str) -> str:
     return text if text.isprintable() else text.translate(_ESCAPES)

@@ -6,24 +6,25 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from operator import length_hint
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Alphabet, Sentence
-from pysim.text.files import PathLike, decode
-from pysim.text.lines import BLOCK_BYTES, Block, is_utf8, read_blocks
+from pysim.text.decoding import decode, is_utf8
+from pysim.text.files import PathLike
+from pysim.text.lines import BLOCK_BYTES, Block, read_blocks
 
 CHUNK_SENTENCES = 1 << 14
 CHUNK_SIZE = 1 << 20  # characters or tokens, and 64 for each sentence
-NOT_TEXT = "this is not text; save it as UTF-8, or as UTF-16 with a byte order mark"
 SentenceLike = str | bytes | Sequence[str | int | Sequence[str | int]]
 """Text, bytes, or a list of tokens in which an inner list gives one position's alternatives."""
 
 _BYTE_POSITIONS = tuple((value,) for value in range(256))
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _WORD = re.compile(r"[^ \t\n\r\f\v]+")
-_BLANK_LINE = re.compile(rb"\n[ \t]++(?=\n)")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _CONTROL = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 
 
@@ -69,9 +70,19 @@ def encode(
     unknown: list[tuple[int, str]] = []
     for position, item in enumerate(value):
         words = [_word(choice, location) for choice in _choices(item, location)]
+        if len(words) > 1:
+            _check_single_words(alphabet, words, location)
         sentence.append(tuple(dict.fromkeys(numbers.get(word, size) for word in words)))
         unknown += [(position, word) for word in words if word not in numbers]
     return Encoded(sentence, tuple(unknown), location)
+
+
+def _check_single_words(alphabet: Alphabet, words: list[str], location: Location | None) -> None:
+    """A phrase would pass for an unknown word, and the other alternatives would hide that."""
+    for word in words:
+        if word not in alphabet.numbers and split_words(word) != [word]:
+            cause = f"the alternative {word!r} is not one word; give each reading as a sentence"
+            raise ParsegateError(cause, location)
 
 
 def _choices(item: object, location: Location | None) -> Sequence[object]:
@@ -182,21 +193,21 @@ def parse_record(line: str, location: Location) -> SentenceLike:
 
 
 def read_sentence_blocks(
-    alphabet: Alphabet, path: PathLike | None, *, raw: bool = False, block_bytes: int = BLOCK_BYTES
+    alphabet: Alphabet,
+    path: PathLike | None,
+    *,
+    raw: bool = False,
+    encoding: str | None = None,
+    block_bytes: int = BLOCK_BYTES,
 ) -> Iterator[Block]:
     """Plain sentences in bulk, one a line, for callers that tokenise them.
 
     A line's words are exactly `line.split()`, and its bytes exactly the line. A line with no
-    token is no sentence, and must be skipped. Unless `raw`, a line of only blanks comes empty.
+    token is no sentence, and must be skipped.
     """
-    for block in read_blocks(path, raw=raw, block_bytes=block_bytes):
-        if raw:
-            yield block
-        elif alphabet.words is None:
-            yield block._replace(data=_BLANK_LINE.sub(b"\n", b"\n" + block.data)[1:])
-        elif (stray := block.data.find(b"\0")) >= 0:
-            raise ParsegateError(NOT_TEXT, block.locate(block.data.count(b"\n", 0, stray)))
-        elif block.data.isascii():
+    binary = alphabet.words is None
+    for block in read_blocks(path, encoding, binary=binary, raw=raw, block_bytes=block_bytes):
+        if binary or block.data.isascii():
             yield block
         else:
             yield block._replace(data=_plain(block.data.decode()).encode())
@@ -209,21 +220,26 @@ def read_sentences(
     text: str | None = None,
     jsonl: bool = False,
     raw: bool = False,
+    encoding: str | None = None,
 ) -> Iterator[Encoded]:
     """The sentence `text`, or else those of a file or of standard input, one at a time.
 
-    `raw` is for grammars read with `raw_bytes`: their lines are not decoded as text.
+    A byte grammar sees the file's own bytes, unless a byte order mark or `encoding` says how to
+    make UTF-8 of them. In `raw` lines, a mark is data too.
     """
     if text is not None:
-        yield _read_argument(alphabet, text, jsonl)
+        location = Location("<text>", 1, 1)
+        value = parse_record(text, location) if jsonl else text
+        yield encode(alphabet, _as_given(value, text), location)
     elif jsonl:
-        for block in read_blocks(path):
+        for block in read_blocks(path, encoding, binary=alphabet.words is None):
             for index, line in enumerate(block.lines()):
                 if line.strip():
-                    location = block.locate(index)
-                    yield encode(alphabet, parse_record(line.decode(), location), location)
+                    location, record = block.locate(index), line.decode(errors="surrogateescape")
+                    value = _as_given(parse_record(record, location), record)
+                    yield encode(alphabet, value, location)
     else:
-        for block in read_sentence_blocks(alphabet, path, raw=raw):
+        for block in read_sentence_blocks(alphabet, path, raw=raw, encoding=encoding):
             for index, line in enumerate(block.lines()):
                 value = line if alphabet.words is None else line.decode()
                 encoded = encode(alphabet, value, block.locate(index))
@@ -231,15 +247,12 @@ def read_sentences(
                     yield encoded
 
 
-def _read_argument(alphabet: Alphabet, text: str, jsonl: bool) -> Encoded:
-    location = Location("<text>", 1, 1)
-    if jsonl:
-        return encode(alphabet, parse_record(text, location), location)
-    try:
-        data = text.encode(errors="surrogateescape")  # the bytes that the shell passed
-    except UnicodeEncodeError:
-        return encode(alphabet, text, location)
-    return encode(alphabet, data, location)
+def _as_given(value: SentenceLike, source: str) -> SentenceLike:
+    """Restore the bytes of `source` that were not UTF-8, which Python holds as surrogates."""
+    if isinstance(value, str) and _ESCAPED_BYTE.search(source):
+        with suppress(UnicodeEncodeError):
+            return value.encode(errors="surrogateescape")
+    return value
 
 
 def in_chunks(

@@ -8,9 +8,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from pysim.errors import Location, ParsegateError
-from pysim.grammar.sentences import NOT_TEXT
-from pysim.text.files import PathLike, decode, read_bytes
-from pysim.text.lines import blocks_of
+from pysim.text.decoding import NOT_TEXT, decode, is_utf8
+from pysim.text.files import PathLike, read_bytes
 
 MAX_FILE_BYTES = 20_000_000
 MAX_RULES = 1_000_000
@@ -24,9 +23,9 @@ _JSGF_ENCODING = re.compile(rb"#JSGF[ \t]+[vV][0-9.]+[ \t]+([\w-]+)")
 def read_source(path: PathLike) -> str:
     """A grammar file's text. Only JSGF has a way to declare an encoding, in its header."""
     data = read_bytes(path, max_bytes=MAX_FILE_BYTES)
-    if header := _JSGF_ENCODING.match(data):
-        return decode(data, declared=header[1].decode())
-    return "".join(block.data.decode() for block in blocks_of(iter([data]), str(path)))
+    # Editors save as UTF-8 whatever the header says.
+    header = None if is_utf8(data) else _JSGF_ENCODING.match(data)
+    return decode(data, str(path), header[1].decode() if header else None)
 
 
 class GrammarSource:

@@ -1,16 +1,24 @@
-"""One endless stream of tokens, for scanning: no line or sentence has to fit in memory."""
+"""Endless streams of tokens, for scanning: no line or sentence has to fit in memory."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import NOT_TEXT, split_words, text_bytes
-from pysim.text.files import PathLike, decode, input_name
-from pysim.text.lines import MAX_LINE_BYTES, read_chunks, without_byte_order_mark
+from pysim.grammar.sentences import split_words, text_bytes
+from pysim.text.decoding import decode
+from pysim.text.fasta import is_fasta, records_in
+from pysim.text.files import PathLike, input_name
+from pysim.text.lines import MAX_LINE_BYTES, read_decoded
 
 _SPACES = b" \t\n\r\f\v"
+
+
+class Stream(NamedTuple):
+    record: str | None  # the name, in a FASTA file
+    pieces: Iterable[Sequence[int]]
 
 
 def stream_tokens(
@@ -26,27 +34,41 @@ def stream_tokens(
     return [numbers.get(word, size) for word in split_words(text)]
 
 
-def read_stream(
-    grammar: Grammar, path: PathLike | None, *, raw: bool = False, join_lines: bool = False
-) -> Iterator[Sequence[int]]:
-    """The tokens of a file or of standard input, in pieces, as they arrive.
+def read_streams(
+    grammar: Grammar,
+    path: PathLike | None,
+    *,
+    raw: bool = False,
+    encoding: str | None = None,
+    join_lines: bool = False,
+) -> Iterator[Stream]:
+    """A file or standard input as one stream, or a FASTA file as one for each record.
 
     Between words a line end is white space. Among bytes it is a byte like any other, unless
-    `join_lines` drops it. Unless the data is `raw`, a byte order mark is honoured.
+    `join_lines` drops it. In FASTA each base is a token.
     """
-    chunks = read_chunks(path, raw=raw)
-    if not raw:
-        chunks = without_byte_order_mark(chunks, input_name(path))
-    if grammar.alphabet.words is not None:
-        chunks = _whole_words(chunks, Location(input_name(path)))
-    return (stream_tokens(grammar, chunk, join_lines=join_lines) for chunk in chunks)
+    name, alphabet = input_name(path), grammar.alphabet
+    if is_fasta(path):
+        for record, bases in records_in(read_decoded(path, encoding), name):
+            yield Stream(record, bases if alphabet.words is None else _as_words(grammar, bases))
+    elif alphabet.words is None:
+        chunks = read_decoded(path, encoding, binary=True, raw=raw)
+        yield Stream(None, (stream_tokens(grammar, c, join_lines=join_lines) for c in chunks))
+    else:
+        texts = _whole_words(read_decoded(path, encoding), Location(name))
+        yield Stream(None, (stream_tokens(grammar, text.decode()) for text in texts))
+
+
+def _as_words(grammar: Grammar, pieces: Iterable[bytes]) -> Iterator[Sequence[int]]:
+    """A base's case only marks repeats, so either case serves where the grammar lacks one."""
+    numbers, size = grammar.alphabet.numbers, grammar.alphabet.size
+    tokens = [numbers.get(c, numbers.get(c.swapcase(), size)) for c in map(chr, range(128))]
+    return ([tokens[base] for base in piece] for piece in pieces)
 
 
 def _whole_words(chunks: Iterable[bytes], location: Location) -> Iterator[bytes]:
     unfinished = bytearray()
     for chunk in chunks:
-        if b"\0" in chunk:
-            raise ParsegateError(NOT_TEXT, location)
         if end := max(map(chunk.rfind, _SPACES)) + 1:
             yield bytes(unfinished) + chunk[:end]
             unfinished.clear()

@@ -19,9 +19,11 @@ class TextLine(NamedTuple):
     location: Location | None = None
 
 
-def read_sentences(path: PathLike | None) -> Iterator[TextLine | Sentence]:
+def read_sentences(
+    path: PathLike | None, encoding: str | None = None
+) -> Iterator[TextLine | Sentence]:
     """The sentences of a file, or with None of standard input."""
-    blocks = (block.data.decode().split("\n")[:-1] for block in read_blocks(path))
+    blocks = (block.data.decode().split("\n")[:-1] for block in read_blocks(path, encoding))
     return sentences_in(chain.from_iterable(blocks), input_name(path))
 
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import itertools
 import json
+import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pysim.engine import Recogniser
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, token_name
 
 _SHOWN = 12
+_BYTE_NAMES = {"\t": "tab", "\n": "line feed", "\r": "carriage return", " ": "space", '"': "'\"'"}
+_RANGE = re.compile(r"(\\x..|.)-(.+)", re.DOTALL)
 
 
 class Rejection(NamedTuple):
@@ -22,8 +25,11 @@ class Rejection(NamedTuple):
     expected: tuple[str, ...]  # words, or bytes and ranges of bytes such as `0-9`
     could_end: bool  # whether those first tokens are a sentence themselves
 
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
     def __str__(self) -> str:
-        options = [json.dumps(name, ensure_ascii=False) for name in self.expected[:_SHOWN]]
+        options = list(map(self._shown, self.expected[:_SHOWN]))
         if len(self.expected) > _SHOWN:
             options.append(f"{len(self.expected) - _SHOWN:,} others")
         if self.could_end:
@@ -31,18 +37,58 @@ class Rejection(NamedTuple):
         if not options:
             return "the grammar has no sentences"
         expected = " or ".join(filter(None, [", ".join(options[:-1]), options[-1]]))
+        return f"{self._cause()}; expected {expected}"
+
+    def _cause(self) -> str:
         if self.found is None:
-            return f"the input ends too soon; expected {expected}"
-        found = json.dumps(self.found, ensure_ascii=False)
-        return f"token {self.position + 1:,} is {found}; expected {expected}"
+            return "the input ends too soon"
+        return f"token {self.position + 1:,} is {self._shown(self.found)}"
+
+    def _shown(self, name: str) -> str:
+        return json.dumps(name, ensure_ascii=False)
+
+
+class _ByteRejection(Rejection):
+    """An ASCII byte is named by its character, and any other by an escape such as `\\xff`."""
+
+    not_utf8: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | ({"reason": self.not_utf8} if self.not_utf8 else {})
+
+    def _cause(self) -> str:
+        return self.not_utf8 or super()._cause()
+
+    def _shown(self, name: str) -> str:
+        if ends := _RANGE.fullmatch(name):
+            return " to ".join(map(self._shown, ends.groups()))
+        if len(name) == 1 and name not in _BYTE_NAMES and not name.isprintable():
+            return f"0x{ord(name):02x}"
+        if len(name) == 4 and name.startswith("\\x"):
+            return f"0{name[1:]}"
+        return _BYTE_NAMES.get(name, f'"{name}"')
 
 
 def explain(grammar: Grammar, encoded: Encoded) -> Rejection:
     position, expected, could_end = Recogniser(grammar).stop(encoded.sentence)
     found = None
     if position < len(encoded.sentence):
-        found = "|".join(token_name(grammar.alphabet, t) for t in encoded.sentence[position])
-    return Rejection(position, found, _names(grammar, expected), could_end)
+        found = "|".join(_name(grammar, token) for token in encoded.sentence[position])
+    if grammar.alphabet.words is not None:
+        return Rejection(position, found, _names(grammar, expected), could_end)
+    rejection = _ByteRejection(position, found, _names(grammar, expected), could_end)
+    try:
+        bytes(tokens[0] for tokens in encoded.sentence[: position + 4]).decode()
+    except UnicodeDecodeError as error:
+        if error.start <= position <= error.end:
+            value = error.object[error.start]
+            rejection.not_utf8 = f"token {error.start + 1:,} is 0x{value:02x}, which is not UTF-8"
+    return rejection
+
+
+def _name(grammar: Grammar, token: int) -> str:
+    is_ascii = grammar.alphabet.words is None and token < 0x80
+    return chr(token) if is_ascii else token_name(grammar.alphabet, token)
 
 
 @lru_cache(maxsize=64)
@@ -52,6 +98,6 @@ def _names(grammar: Grammar, tokens: frozenset[int]) -> tuple[str, ...]:
         return tuple(sorted(alphabet.words[token] for token in tokens))
     names: list[str] = []
     for _, group in itertools.groupby(enumerate(sorted(tokens)), lambda pair: pair[1] - pair[0]):
-        run = [token_name(alphabet, token) for _, token in group]
+        run = [_name(grammar, token) for _, token in group]
         names += [f"{run[0]}-{run[-1]}"] if len(run) > 3 else run
     return tuple(names)

@@ -7,7 +7,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from pysim.errors import Location
 from pysim.forest import Forest, Tree
@@ -37,6 +37,9 @@ class Result:
     trees are then built; `slots`, the spans of reported rules; and `cycles`. `extra` holds further
     fields for `to_json`.
     """
+
+    on_core = False
+    """Whether a simulator or a board gave the result."""
 
     def __init__(
         self,
@@ -76,7 +79,7 @@ class Result:
 
     @property
     def location(self) -> Location | None:
-        return self.encoded.location
+        return self._sentence.location if isinstance(self._sentence, Encoded) else None
 
     @property
     def text(self) -> str:
@@ -171,7 +174,22 @@ class Result:
         brief: bool = False,
     ) -> dict[str, Any]:
         """The object that `parsegate parse --json` prints, given the options of the same names."""
+        fields = self._fields(count=count, trees=trees, report=report, brief=brief)
+        if self.on_core:
+            fields["from_host"] = _not_sent(fields, self.sent() | {"line"})
+        return fields
+
+    def sent(self) -> set[str]:
+        """The fields that a core sent. One part of a field is named as in `rejection.position`."""
+        spans = self.slots is not None or self._spans is not None
+        return {"status", "cycles", *self.extra, *["slots"] * spans}
+
+    def _fields(
+        self, *, count: bool, trees: int, report: Sequence[str], brief: bool
+    ) -> dict[str, Any]:
         fields: dict[str, Any] = {"status": self.status.label}
+        if self.location and self.location.line:
+            fields["line"] = self.location.line
         if count:
             fields["parses"] = "infinite" if self.parses == math.inf else self.parses
         if trees:
@@ -184,12 +202,31 @@ class Result:
             slots = self.spans_of(*report) if report else self._named(self.slots or ())
             fields["slots"] = [slot._asdict() for slot in slots]
         if not brief and self.rejection:
-            fields["rejection"] = self.rejection._asdict()
+            fields["rejection"] = self.rejection.to_json()
         if not brief and self.unknown:
             fields["unknown"] = self.unknown
         if self.cycles is not None:
             fields["cycles"] = self.cycles
         return fields | self.extra
+
+
+def _not_sent(fields: dict[str, Any], sent: set[str]) -> list[str]:
+    names = []
+    for name, value in fields.items():
+        parts = [f"{name}.{part}" for part in value] if isinstance(value, dict) else []
+        if name not in sent:
+            names += [name] if sent.isdisjoint(parts) else [p for p in parts if p not in sent]
+    return names
+
+
+_AnyResult = TypeVar("_AnyResult", bound=Result)
+
+
+def from_core(results: Iterable[_AnyResult]) -> Iterator[_AnyResult]:
+    """Mark results as a simulator's or a board's, so that their JSON has `from_host`."""
+    for result in results:
+        result.on_core = True
+        yield result
 
 
 def summary_of(result: Result) -> TreeSummary:

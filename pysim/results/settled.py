@@ -95,9 +95,13 @@ class Settled(Result):
         full = ["no spare rule is free"] * (self.status is Status.OVERFLOW)
         return "; ".join([*map(_explained, misfits), *full])
 
-    def to_json(self, *, trees: int = 0, brief: bool = False, **options: Any) -> dict[str, Any]:
+    def sent(self) -> set[str]:
+        """The core sends the winning match units, which are the tree, its spans and its gaps."""
+        return super().sent() | {"trees", "slots", "misfits"}
+
+    def _fields(self, *, trees: int = 0, brief: bool = False, **options: Any) -> dict[str, Any]:
         """Unless `brief`, the tree is given even if it was not asked for."""
-        fields = super().to_json(trees=trees or int(not brief), brief=brief, **options)
+        fields = super()._fields(trees=trees or int(not brief), brief=brief, **options)
         if fields.pop("log_probability", None) is not None and all(self._probabilities or [0]):
             fields["log_probability"] = sum(map(math.log, self._probabilities or ()))
         if misfits := self.misfits:

@@ -12,23 +12,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pysim.errors import Location, ParsegateError
+from pysim.text.decoding import decode
 
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
-
-
-def decode(data: bytes, *, declared: str | None = None) -> str:
-    """Text from bytes saved as UTF-8, as UTF-16 with a byte order mark, or as Latin-1.
-
-    Bytes that are not UTF-8 are read in the `declared` encoding, if the file names one.
-    """
-    if data.isascii():  # spares most commands the library's 0.1 s import
-        return data.decode("ascii")
-    from bs4.dammit import UnicodeDammit
-
-    encodings = ["utf-8", declared or "windows-1252", "latin-1"]
-    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 
 
 def input_name(path: PathLike | None) -> str:
@@ -78,9 +66,9 @@ def read_bytes(path: PathLike | None, *, max_bytes: int) -> bytes:
     return data
 
 
-def read_text(path: PathLike | None, *, max_bytes: int) -> str:
+def read_text(path: PathLike | None, *, max_bytes: int, encoding: str | None = None) -> str:
     """The text of a file of at most `max_bytes`."""
-    return decode(read_bytes(path, max_bytes=max_bytes))
+    return decode(read_bytes(path, max_bytes=max_bytes), input_name(path), encoding)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from amaranth.sim import Simulator
 
 import parsegate
 from parsegate.hardware import design
-from parsegate.simulation import simulate_scan
+from parsegate.simulation import simulate_scans
 from pysim.grammar.sentences import encode
 from pysim.wire.protocol import Beat, Status
 from pysim.wire.requests import request_for
@@ -96,14 +96,14 @@ def test_scan_agrees_with_the_oracle(seed):
     grammar, oracle = parsegate.loads(text).grammar, Oracle(text)
     words = random.Random(seed).choices([*oracle.words * 4, "unknown"], k=24)
     tokens = [token for (token,) in encode(grammar.alphabet, words).sentence]
-    assert list(simulate_scan(grammar, tokens, 5)) == oracle.longest_matches(words, 5)
+    assert next(simulate_scans(grammar, [tokens], 5)) == oracle.longest_matches(words, 5)
 
 
 def test_scan_counts_past_its_counters_first_carries():
     grammar = parsegate.loads("S -> 'a' 'b' | 'b'").grammar
     tokens = [0, 1, 1] * 23_000
     expected = [(end, 1 + (end % 3 == 2)) for end in range(1, len(tokens) + 1) if end % 3 != 1]
-    assert list(simulate_scan(grammar, tokens, 2, "icarus")) == expected
+    assert next(simulate_scans(grammar, [tokens], 2, "icarus")) == expected
 
 
 def test_hairpin_search(command):

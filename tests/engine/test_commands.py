@@ -58,7 +58,8 @@ def test_json(command, file, encoding, line_end):
         ("accept", 5, 2),
     ]
     brief = objects(command("parse", GRAMMAR, path, "--json", "--brief")[1])
-    assert brief == [{"status": each["status"]} for each in found]
+    assert brief == [{"status": each["status"], "line": each["line"]} for each in found]
+    assert [each["line"] for each in found] == [1, 4, 5, 6]
 
 
 def test_a_bad_line_is_located_after_the_results_before_it(command, file):
@@ -99,8 +100,8 @@ def test_one_sentence_imports_nothing_slow():
 @pytest.mark.parametrize(
     ("args", "line", "answer"),
     [
-        (["parse"], "verb", {"status": "accept"}),
-        (["parse", "--jsonl"], '{"text": "verb"}', {"status": "accept"}),
+        (["parse"], "verb", {"status": "accept", "line": 1}),
+        (["parse", "--jsonl"], '{"text": "verb"}', {"status": "accept", "line": 1}),
         (["scan", "--max-len", "3"], "noun verb", {"end": 2, "length": 2}),
     ],
 )

@@ -55,7 +55,7 @@ def test_a_rejection_names_the_place_and_the_choices():
     assert result.reason == 'token 3 is "det"; expected "prep" or "verb"'
     number = loads('root ::= [0-9]+ ("." [0-9]+)?', "gbnf")
     assert number.parse("12\xff").rejection == Rejection(2, "\\xc3", (".", "0-9"), True)
-    assert number.parse("1.").reason == 'the input ends too soon; expected "0-9"'
+    assert number.parse("1.").reason == 'the input ends too soon; expected "0" to "9"'
     assert loads("S -> 'a' S").parse("a").reason == "the grammar has no sentences"
 
 

@@ -113,7 +113,6 @@ SAVES = {
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "latin-1": lambda text: text.encode("latin-1"),
-    "latin-1-first-line": lambda text: text.encode().replace(b"caf\xc3\xa9", b"caf\xe9"),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "tabs": lambda text: text.replace(" ", "\t").encode(),
     "blank-lines": lambda text: f"\n \n{text}\n\t\n".encode(),
