@@ -6,12 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from pysim.text.files import PathLike
 from rtl_gen.board.plan import board_job
 from rtl_gen.board.platforms import BoardLike, find_board
 from rtl_gen.bundle.manifest import Bundle
-from rtl_gen.flow.boards import BOARDS
+from rtl_gen.flow.boards import BOARDS, MEMORIES
 from rtl_gen.flow.job import Progress, run_job
 from rtl_gen.flow.outcome import Build, BuildError
 from rtl_gen.flow.route import device_job
@@ -55,15 +55,28 @@ def build(
     return run_job(job, range(1, seeds + 1), progress)
 
 
-def loader_command(board: str) -> list[str | Path]:
+def loader_command(board: str, memory: str | None = None) -> list[str | Path]:
     """openFPGALoader and its options, for one of Parsegate's boards or by its own name for one."""
-    name = BOARDS[board].loader_name if board in BOARDS else board
-    return [find_tool("openFPGALoader"), "--board", name]
+    known, memory = BOARDS.get(board), memory or default_memory(board)
+    if memory:
+        check_choice("memory", memory, MEMORIES)
+    if known and memory not in known.memories:
+        raise ParsegateError(f"{board} can be loaded only through its {known.memories[0]}")
+    options = ["--board", known.loader_name if known else board]
+    return [find_tool("openFPGALoader"), *options, *([f"--write-{memory}"] if memory else [])]
 
 
-def program(bitstream: PathLike, board: str) -> None:
-    """Load a bitstream with openFPGALoader, whose messages go to standard error."""
-    command = [*loader_command(board), Path(bitstream).resolve()]
+def default_memory(board: str) -> str | None:
+    """None for a board of the user's own, where openFPGALoader chooses."""
+    return BOARDS[board].memories[0] if board in BOARDS else None
+
+
+def program(bitstream: PathLike, board: str, memory: str | None = None) -> None:
+    """Load a bitstream into `sram`, until power is lost, or into `flash`, replacing what it held.
+
+    openFPGALoader does so, and its messages go to standard error.
+    """
+    command = [*loader_command(board, memory), Path(bitstream).resolve()]
     sys.stderr.flush()
     status = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2).returncode
     if status:

@@ -7,12 +7,20 @@ import dataclasses
 import json
 import sys
 
-from parsegate.building import MAX_SEEDS, Build, BuildError, build, loader_command, program
+from parsegate.building import (
+    MAX_SEEDS,
+    Build,
+    BuildError,
+    build,
+    default_memory,
+    loader_command,
+    program,
+)
 from parsegate.cli.options import bounded_int
 from parsegate.cli.port_options import MAX_BAUD
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
-from rtl_gen.flow.boards import BOARDS
+from rtl_gen.flow.boards import BOARDS, MEMORIES
 from rtl_gen.flow.devices import DEVICES
 from rtl_gen.flow.outcome import RESOURCES
 
@@ -40,6 +48,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--program", action="store_true", help="then load the bitstream with openFPGALoader"
     )
     parser.add_argument(
+        "--memory",
+        choices=MEMORIES,
+        help="what --program writes (default: sram, but icebreaker has only flash)",
+    )
+    parser.add_argument(
         "--loader-board", metavar="NAME", help="what openFPGALoader calls a board of your own"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -48,6 +61,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.program:
         _check_loader(args)
+    elif args.memory:
+        raise ParsegateError("--memory needs --program")
     try:
         with progress_line() as progress:
             built = build(
@@ -66,7 +81,10 @@ def run(args: argparse.Namespace) -> int:
         return 1
     print(_to_json(built) if args.json else _to_text(built, args.board or args.device), flush=True)
     if args.program and built.bitstream:
-        program(built.bitstream, args.loader_board or args.board)
+        board = args.loader_board or args.board
+        memory = args.memory or default_memory(board)
+        print(f"writing the board's {memory or 'default memory'}", file=sys.stderr)
+        program(built.bitstream, board, memory)
     return 0
 
 
@@ -78,7 +96,7 @@ def _check_loader(args: argparse.Namespace) -> None:
         raise ParsegateError(
             "--program needs --loader-board for this board; see openFPGALoader --list-boards"
         )
-    loader_command(args.loader_board or args.board)
+    loader_command(args.loader_board or args.board, args.memory)
 
 
 def _to_json(built: Build, **more: str) -> str:

@@ -19,6 +19,7 @@ from rtl_gen.flow.job import PACKED, ROUTED, Job
 
 TOP = "parsegate__top"
 MIN_CLOCKS_PER_BIT = 8
+_BAUD_TOLERANCE = 0.02
 _CONSTRAINTS = {"ice40": ".pcf", "ecp5": ".lpf", "gowin": ".cst"}
 
 
@@ -32,7 +33,8 @@ def board_job(bundle: Bundle, board: Board, mhz: float | None, baud: int | None)
     baud = _checked_baud(board, mhz, baud)
 
     try:
-        files = platform.prepare(Top(pll), TOP, emit_src=False).files
+        top = Top(pll, board.model.held_high if board.model else {})
+        files = platform.prepare(top, TOP, emit_src=False).files
     except (ResourceError, AttributeError, NameError) as error:
         raise ParsegateError(f"cannot use {board.name}: {error}") from None
     sources = system_sources(bundle, mhz * 1e6, baud)
@@ -65,6 +67,12 @@ def _checked_baud(board: Board, mhz: float, baud: int | None) -> int:
         baud = board.known.baud if board.known and board.known.baud <= fastest else SAFE_BAUD
     if not 0 < baud <= fastest:
         raise ParsegateError(f"at {mhz:g} MHz, --baud can be at most {fastest:,}, not {baud:,}")
+    nearest = board.model.nearest_baud(baud) if board.model else baud
+    if abs(nearest / baud - 1) > _BAUD_TOLERANCE:
+        raise ParsegateError(
+            f"the USB adapter of {board.name} cannot run at {baud:,} baud; its nearest rate is "
+            f"{nearest:,}"
+        )
     return baud
 
 

@@ -23,6 +23,8 @@ class Board(NamedTuple):
     platform: Any
     family: str
     known: BoardType | None
+    model: BoardType | None
+    """The known board of which this is a variant or a subclass, and whose wiring it has."""
 
 
 def find_board(board: BoardLike) -> Board:
@@ -46,7 +48,9 @@ def find_board(board: BoardLike) -> Board:
     if ("uart", 0) not in platform.resources:
         raise ParsegateError(f"{cls.__name__} has no UART; add a UARTResource(0, ...) to it")
     name = str(board) if known else re.sub(r"\W", "_", cls.__name__, flags=re.ASCII)
-    return Board(name, platform, family, known)
+    modules = {base.__module__ for base in cls.__mro__}
+    models = (each for each in BOARDS.values() if each.platform.partition(":")[0] in modules)
+    return Board(name, platform, family, known, next(models, None))
 
 
 def _load(name: str) -> object:

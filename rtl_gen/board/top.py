@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, Signal
+from amaranth.build import ResourceError
 from amaranth.lib import io
 from amaranth.lib.cdc import FFSynchronizer
 
@@ -18,8 +21,9 @@ _SETTLING_BITS = 12
 class Top(Elaboratable):
     """Without a PLL, the system runs from the board's oscillator."""
 
-    def __init__(self, pll: clock.Pll | None) -> None:
+    def __init__(self, pll: clock.Pll | None, held_high: Mapping[str, Sequence[str]]) -> None:
         self.pll = pll
+        self.held_high = held_high
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -42,10 +46,16 @@ class Top(Elaboratable):
             system.MODULE, i_clk=ClockSignal(), i_rst=reset, i_rx=rx.i, o_tx=tx.o, o_leds=leds
         )
         for number, lit in enumerate(leds):
-            if ("led", number) in platform.resources:
+            # A board may lack the LED, or share its pin with the UART.
+            with contextlib.suppress(ResourceError):
                 led = io.Buffer("o", platform.request("led", number, dir="-"))
                 m.submodules[f"led{number}"] = led
                 m.d.comb += led.o.eq(lit)
+        for resource, pins in self.held_high.items():
+            ports = platform.request(resource, 0, dir="-")
+            for pin in pins:
+                m.submodules[f"{resource}_{pin}"] = held = io.Buffer("o", getattr(ports, pin))
+                m.d.comb += held.o.eq(1)
         return m
 
     def _drive_clock(self, m: Module, platform: Any, locked: Signal) -> None:
@@ -57,10 +67,7 @@ class Top(Elaboratable):
             oscillator = buffer.i
         if self.pll:
             m.submodules.pll = Instance(
-                clock.MODULE,
-                ("i", self.pll.input_port, oscillator),
-                ("o", self.pll.output_port, ClockSignal()),
-                o_locked=locked,
+                clock.MODULE, i_clock_in=oscillator, o_clock_out=ClockSignal(), o_locked=locked
             )
         else:
             m.d.comb += [ClockSignal().eq(oscillator), locked.eq(1)]

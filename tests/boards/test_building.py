@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 
 import parsegate
 from parsegate.building import BuildError
+from rtl_gen.board.clock import pll_for
 from rtl_gen.board.plan import board_job
 from rtl_gen.board.platforms import find_board
 from rtl_gen.bundle.manifest import Bundle
@@ -88,9 +90,14 @@ def test_an_unchanged_build_is_reused_and_loaded(command, project, loader, monke
     bundle, first = project
     status, output, error = command("build", bundle, "--board", "icebreaker", "--program", "--json")
     again = json.loads(output)
-    assert (status, error) == (0, "Done\n")
+    assert (status, error) == (0, "writing the board's flash\nDone\n")
     assert again == first | {"reused": True, "bitstream": again["bitstream"]}
-    assert loader.read_text().splitlines() == ["--board", "ice40_generic", again["bitstream"]]
+    assert loader.read_text().splitlines() == [
+        "--board",
+        "ice40_generic",
+        "--write-flash",
+        again["bitstream"],
+    ]
 
     monkeypatch.setenv("STATUS", "3")
     status, _, error = command("build", bundle, "--board", "icebreaker", "--program")
@@ -197,6 +204,13 @@ def test_the_larger_boards_get_their_pll_pins_and_device(small, name, pll, clock
         ("--board icebreaker --mhz 5", "cannot make 5 MHz"),
         ("--board icebreaker --mhz nan", "the clock can be"),
         ("--board icebreaker --baud 12000000", "at most 3,750,000"),
+        ("--board ulx3s-85f --baud 6000000", "its nearest rate is 3,000,000"),
+        ("--board ulx3s-85f --baud 2500000", "cannot run at 2,500,000 baud"),
+        ("--board amaranth_boards.ulx3s:ULX3S_45F_Platform --baud 1750000", "cannot run at"),
+        ("--board tang-nano-9k --baud 4000000", "its nearest rate is 3,000,000"),
+        ("--board icebreaker --baud 100", "its nearest rate is 183"),
+        ("--board icebreaker --program --memory sram", "only through its flash"),
+        ("--board ulx3s-85f --memory flash", "needs --program"),
         ("--device ice40-up5k --baud 9600", "--baud needs --board"),
         ("--device ice40-up5k --program", "--program needs --board"),
     ],
@@ -207,6 +221,39 @@ def test_bad_options_are_refused(command, small, tmp_path, monkeypatch, options,
     status, _, error = command("build", small, *options.split())
     assert status == 2
     assert cause in error
+
+
+def test_the_ecp5_pll_stays_within_its_data_sheet():
+    platform = find_board("ulx3s-85f").platform
+    for mhz in range(4, 401):
+        pll = pll_for(platform, "ecp5", mhz)
+        divisor = {name: int(n) for name, n in re.findall(r"CLK(\w+)_DIV\((\d+)", pll.verilog)}
+        detector = 25 / divisor["I"]
+        vco = detector * divisor["FB"] * divisor["OP"]
+        assert (detector >= 10, 400 <= vco <= 800, max(divisor.values()) <= 128) == (True,) * 3
+        assert pll.mhz == pytest.approx(vco / divisor["OS"]) == pytest.approx(mhz, rel=0.02)
+    assert pll_for(platform, "ecp5", 60).mhz == 60
+
+
+@pytest.mark.parametrize("name", ["ulx3s-85f", "amaranth_boards.ulx3s:ULX3S_12F_Platform"])
+def test_a_ulx3s_drives_gpio0_of_its_esp32_on_either_revision(small, name):
+    job = board_job(Bundle.open(small), find_board(name), None, 2_000_000)
+    top, pins = job.sources["parsegate__top.il"], "".join(job.constraints.values())
+    for pin, site in [("gpio0", "L2"), ("en", "F1")]:
+        assert f'"esp32_0__{pin}__io" SITE "{site}"' in pins
+        assert re.search(rf"output \d+ +\\esp32_0__{pin}__io", top)
+
+
+def test_an_led_that_shares_its_pin_with_the_uart_is_left_out(small):
+    board = find_board("amaranth_boards.colorlight_5a75b_r7_0:Colorlight_5A75B_R70Platform")
+    pins = "".join(board_job(Bundle.open(small), board, None, None).constraints.values())
+    assert re.findall(r'"(\w+)" SITE "P11"', pins) == ["uart_0__tx__io"]
+
+
+@pytest.mark.parametrize(("asked", "option"), [(None, "--write-sram"), ("flash", "--write-flash")])
+def test_the_memory_to_load_can_be_chosen(loader, asked, option):
+    parsegate.building.program("a.bit", "ulx3s-85f", asked)
+    assert loader.read_text().split()[:3] == ["--board", "ulx3s", option]
 
 
 def test_the_table_of_boards_needs_no_fpga_tools():
