@@ -22,6 +22,7 @@ from rtl_gen.host.port import Port
 from rtl_gen.marcus.design import design_of
 from rtl_gen.sim.exchange import simulate
 from rtl_gen.sim.verify import run_bench
+from tests.boards.support import PATIENT
 from tests.marcus.paper_cases import CASES
 from tests.marcus.toy_treebank import toy_treebank
 
@@ -142,7 +143,7 @@ def test_weights_are_reloaded_through_a_port(tmp_path):
     )
     marcus.generate(tmp_path, built, lanes=2, max_len=4)
     with virtual_board(tmp_path, simulator="icarus") as board:
-        port = Port(board.port, tmp_path)
+        port = Port(board.port, tmp_path, timeout=PATIENT)
         trees = [
             str(marcus.parse("x", model, port=port).tree) for model in (None, retrained, built)
         ]

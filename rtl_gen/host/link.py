@@ -57,7 +57,7 @@ class BoardLink(AbstractContextManager["BoardLink"]):
     ) -> None:
         self.resets = 0
         self._expected = expected
-        self._timeout = timeout
+        self.timeout = timeout
         self._unanswered: deque[_Ticket] = deque()
         self._has_commands = False
         self._fruitless_resets = self._idle_exchanges = 0
@@ -140,7 +140,7 @@ class BoardLink(AbstractContextManager["BoardLink"]):
         rates = [baud for baud in bauds if self._line.set_baud(baud)]
         if not rates:
             raise self._failed(f"this port cannot run at {bauds[0]:,} baud")
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self.timeout
         turn = 0
         while (left := deadline - time.monotonic()) > 0:
             self.baud = rates[turn % len(rates)]
@@ -161,17 +161,17 @@ class BoardLink(AbstractContextManager["BoardLink"]):
         # The checksum passes through the board's buffer too.
         room = max(0, BUFFER_BYTES - CHECK_BYTES - self._buffered)
         started = time.monotonic()
-        reply = self._line.ask(functools.partial(self._data_frame, room), self._timeout)
+        reply = self._line.ask(functools.partial(self._data_frame, room), self.timeout)
         if reply is None:
             raise self._failed(
-                f"no sound reply for {self._timeout:g} s; check the cable, or raise --timeout for "
+                f"no sound reply for {self.timeout:g} s; check the cable, or raise --timeout for "
                 "a slow virtual board"
             )
         if reply.operation == Operation.LOST:
             self._recover()
             return
         self._absorb(reply)
-        if time.monotonic() - started < self._timeout / 10:
+        if time.monotonic() - started < self.timeout / 10:
             self._payload_limit = min(2 * self._payload_limit, BUFFER_BYTES)
 
     def _data_frame(self, room: int, tag: int, attempt: int) -> bytes:

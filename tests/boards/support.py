@@ -16,6 +16,7 @@ from rtl_gen.lib.streams import Core
 
 ROOT = Path(__file__).parents[2]
 SELMAN_HIRST = ROOT / "examples" / "selman_hirst.cfg"
+PATIENT = 600  # seconds; a busy machine must not look like a dead board
 STALL = 0xDEAD00
 
 

@@ -14,11 +14,10 @@ from pysim.wire.framing import BUFFER_BYTES, FRAMES, Operation
 from pysim.wire.protocol import Beat, Kind
 from rtl_gen.bundle.writer import write_bundle
 from rtl_gen.host.noise import FAULTS, LINE_FAULTS
-from tests.boards.support import STALL, Ledger, port_served_by
+from tests.boards.support import PATIENT, STALL, Ledger, port_served_by
 
 LEDGER = Ledger()
 BABBLE = random.Random(0)
-PATIENT = 60  # seconds; a busy machine must not look like a dead board
 
 
 @pytest.fixture(scope="module")
@@ -134,9 +133,10 @@ def test_a_core_that_hangs_is_reported_and_the_next_session_works(board, link):
 
 
 def test_a_line_that_goes_dead_is_reported(board):
-    with connect(Port(board.port, timeout=2), LEDGER) as link:
+    with connect(Port(board.port, timeout=PATIENT), LEDGER) as link:
+        link.timeout = 1
         board.noise = Noise(1, kinds=["drop"])
-        with pytest.raises(ParsegateError, match="no sound reply for 2 s"):
+        with pytest.raises(ParsegateError, match="no sound reply for 1 s"):
             total_on(link)
 
 

@@ -14,9 +14,8 @@ import parsegate
 from parsegate.board import Noise, Port, parse_on_board, scan_on_board, virtual_board
 from pysim.engine import longest_matches
 from pysim.grammar.readers import read_grammar
-from tests.boards.support import ROOT, SELMAN_HIRST
+from tests.boards.support import PATIENT, ROOT, SELMAN_HIRST
 
-PATIENT = 120  # seconds; a busy machine must not look like a dead board
 PARSEGATE = [sys.executable, "-m", "parsegate"]
 MAX_LEN = 8
 
@@ -109,7 +108,7 @@ def test_a_board_is_stale_once_its_verilog_is_edited(command, bundle, board, tmp
     ],
 )
 def test_options_that_cannot_hold_are_refused(command, bundle, board, options, cause):
-    parse = ("parse", SELMAN_HIRST, "--text", "verb", "--port", board.port, "--bundle", bundle)
+    parse = ("parse", SELMAN_HIRST, "--text", "verb", *on(board), "--bundle", bundle)
     status, _, error = command(*parse, *options)
     assert status == 2
     assert cause in error

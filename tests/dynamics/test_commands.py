@@ -5,7 +5,8 @@ import json
 import pytest
 
 from parsegate import SpareRules, dynamics
-from parsegate.board import connect, virtual_board
+from parsegate.board import Port, connect, virtual_board
+from tests.boards.support import PATIENT
 from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, TABLE_2_SENTENCE, TWO_GAPS
 
 NEAR_MISS = "det det noun verb noun"
@@ -75,13 +76,14 @@ def test_a_board_learns_and_takes_commands(command, tmp_path):
     bundle = dynamics.generate(SECTION_5_2, tmp_path / "core", max_len=4, spare_rules=1)
     with virtual_board(bundle.folder, simulator="icarus") as board:
         port = ["--text", "b c a b", "--port", board.port, "--bundle", bundle.folder]
+        port += ["--timeout", PATIENT]
         _, out, _ = command("learn", SECTION_5_2, *port, "-o", tmp_path / "grown.cfg", "--json")
         assert json.loads(out)["rules"] == ["A -> B A"]
         assert (
             "with --cutoff 3"
             in command("parse", SECTION_5_2, *port, "--near-miss", "--cutoff", 2)[2]
         )
-        with connect(board.port, bundle.folder) as link:
+        with connect(Port(board.port, timeout=PATIENT), bundle.folder) as link:
             rules = SpareRules(bundle.design(), link.exchange)
             rules.write("B", "'c'")
             assert (rules.read(), bool(rules.parse("a c"))) == (["B -> 'c'"], True)
