@@ -12,7 +12,7 @@ from rtl_gen.arch.options import Options
 from rtl_gen.bundle.escape import module_name_for
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.bundle.writer import write_bundle
-from rtl_gen.flow.choice import auto_design, check_target
+from rtl_gen.flow.choice import auto_design, check_target, warn_of_misfit
 from rtl_gen.shell import Shell
 
 
@@ -25,7 +25,9 @@ def design(grammar: GrammarLike, **options: Any) -> GrammarDesign:
 
 def component(grammar: GrammarLike, **options: Any) -> Shell:
     """A parser with AXI4-Stream ports, to be added to an Amaranth design as a submodule."""
-    return Shell(design(grammar, **options).core())
+    hardware = design(grammar, **options)
+    hardware.check_accepts_something()
+    return Shell(hardware.core())
 
 
 def generate(
@@ -34,10 +36,19 @@ def generate(
     *,
     name: str | None = None,
     reset: str = "high",
+    force: bool = False,
     **options: Any,
 ) -> Bundle:
-    """Write a bundle. The top module is `name`; by default, it is named after the grammar file."""
+    """Write a bundle. The top module is `name`; by default, it is named after the grammar file.
+
+    `force` replaces a bundle that has been edited. If the estimate says that the core will not fit
+    `device`, there is a `MisfitWarning`.
+    """
     grammar = as_grammar(grammar)
     if name is None:
         name = module_name_for(grammar)
-    return write_bundle(design(grammar, **options), folder, name=name, reset=reset)
+    hardware = design(grammar, **options)
+    hardware.check_accepts_something()
+    bundle = write_bundle(hardware, folder, name=name, reset=reset, force=force)
+    warn_of_misfit(hardware, Options(**options).device)
+    return bundle

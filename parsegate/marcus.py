@@ -217,6 +217,7 @@ def generate(
     stack_depth: int | None = None,
     name: str = "marcus",
     reset: str = "high",
+    force: bool = False,
 ) -> Bundle:
     """Write a bundle with the whole parser, whose network computes `lanes` units at a time.
 
@@ -226,7 +227,7 @@ def generate(
     from rtl_gen.marcus.design import design_of
 
     wire = models.wire_for(load_model(model), lanes, max_len, stack_depth)
-    return write_bundle(design_of(wire), folder, name=name, reset=reset)
+    return write_bundle(design_of(wire), folder, name=name, reset=reset, force=force)
 
 
 def export(part: str, model: Model | PathLike = "paper", *, name: str = "marcus") -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pysim.errors import ParsegateError
+from rtl_gen.wasm import wasm_command
 
 _FPGA_EXTRA = 'in Parsegate\'s source folder, run: pip install ".[fpga]"'
 _INSTALL = {
@@ -63,9 +65,13 @@ def run(
     )
     if done.returncode:
         ending = "\n".join(done.stdout.splitlines()[-_LOG_LINES_SHOWN:])
-        raise ParsegateError(f"{Path(command[0]).name} failed:\n{ending}")
+        launcher = (sys.executable, "-m", wasm_command.__module__)
+        program = next(word for word in command if word not in launcher)
+        raise ParsegateError(f"{Path(program).name} failed:\n{ending}")
     return done.stdout
 
 
 def run_tool(name: str, arguments: Sequence[str | Path], folder: Path) -> str:
-    return run([find_tool(name), *arguments], folder, environment=environment_for(name))
+    tool = find_tool(name)
+    command = wasm_command(tool) if name.startswith("yowasp") else [tool]
+    return run([*command, *arguments], folder, environment=environment_for(name))

@@ -19,6 +19,9 @@ def add_bundle_arguments(parser: argparse.ArgumentParser) -> None:
         default="high",
         help="the level at which reset is active: port rst (the default) or rst_n",
     )
+    parser.add_argument(
+        "--force", action="store_true", help="replace a bundle even if its files have been edited"
+    )
     parser.add_argument("--json", action="store_true", help="print the manifest")
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pysim.engine import Recogniser
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
-from pysim.grammar.analysis import nullable
+from pysim.grammar.analysis import nullable, shortest_lengths
 from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
@@ -110,6 +110,22 @@ class GrammarDesign(Design):
     @property
     def patience(self) -> int:  # type: ignore[override]
         return self.lane_patience()
+
+    def check_accepts_something(self) -> None:
+        """Refuse a core that could only reject, unless it can learn more rules."""
+        if self.options.spare_rules:
+            return
+        start, limit = self.grammar.symbols[self.grammar.start], self.options.max_len
+        shortest = shortest_lengths(self.grammar).get(self.grammar.start)
+        if shortest is None:
+            cause = f"{start.name} derives no sentence, so its core would accept nothing"
+            raise ParsegateError(cause, start.location)
+        if limit is not None and shortest > limit:
+            raise ParsegateError(
+                f"the shortest sentence of {start.name} has {shortest:,} tokens, so with --max-len "
+                f"{limit:,} its core would accept nothing",
+                start.location,
+            )
 
     def too_large(self, size: int, limit: int, what: str) -> TooLargeError:
         advice = self.architecture.advice

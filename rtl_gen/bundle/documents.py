@@ -20,6 +20,15 @@ _FRAMING = (
 )
 
 
+def all_texts(manifest: Manifest, sheet: Datasheet) -> dict[str, str]:
+    return {
+        f"{manifest.name}.v": top_level(manifest, sheet),
+        f"{manifest.name}.h": c_header(manifest, sheet),
+        f"{manifest.name}.core": fusesoc_core(manifest),
+        "README.md": readme(manifest, sheet),
+    }
+
+
 def top_level(manifest: Manifest, sheet: Datasheet) -> str:
     ports = shell_ports(manifest.input_width, manifest.output_width)
     declarations = [_port("input", 1, "clk"), _port("input", 1, manifest.reset_port)]

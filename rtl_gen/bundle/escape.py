@@ -70,7 +70,17 @@ def c_string(text: str) -> str:
 
 
 def identifiers(names: Sequence[str]) -> list[str]:
-    """A distinct identifier suffix for each name: the name itself where that is possible."""
-    first = {name: number for number, name in reversed(list(enumerate(names)))}
-    usable = re.compile(r"[A-Za-z]\w{0,47}", re.ASCII).fullmatch
-    return [name if usable(name) and first[name] == n else str(n) for n, name in enumerate(names)]
+    """A distinct identifier suffix for each name, as near to it as C allows.
+
+    Other characters become underscores. A name with no ASCII letter is replaced by its number,
+    and the number is appended to one that would be the same as another.
+    """
+    spelled = ["_".join(re.findall(r"\w+", name, re.ASCII))[:_MAX_NAME] for name in names]
+    taken = {name: n for n, name in reversed(list(enumerate(names))) if name == spelled[n]}
+    suffixes = []
+    for number, spelling in enumerate(spelled):
+        suffix = spelling if re.search("[A-Za-z]", spelling) else str(number)
+        while not suffix.isdigit() and taken.setdefault(suffix, number) != number:
+            suffix += f"_{number}"
+        suffixes.append(suffix)
+    return suffixes

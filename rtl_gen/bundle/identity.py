@@ -34,5 +34,10 @@ def current_build_id(bundle: Bundle) -> str:
     return bundle.manifest.build_id[:_HALF] + _verilog_id(core.encode())
 
 
+def checksum(content: bytes) -> str:
+    """Line ends do not count, since a checkout may change them."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
 def _verilog_id(verilog: bytes) -> str:
-    return hashlib.sha256(verilog.replace(b"\r\n", b"\n")).hexdigest()[:_HALF]
+    return checksum(verilog)[:_HALF]

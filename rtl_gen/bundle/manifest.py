@@ -16,7 +16,7 @@ from rtl_gen.bundle.escape import check_module_name
 from rtl_gen.design import Design
 
 FORMAT = "parsegate-bundle"
-VERSION = 1
+VERSION = 2
 FILE_NAME = "manifest.json"
 RESET_PORTS = {"high": "rst", "low": "rst_n"}
 KINDS = {
@@ -41,6 +41,8 @@ class Manifest:
     patience: int
     settings: dict[str, Any]
     files: list[str]
+    sha256: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Each file's checksum as it was written. Format 1 has none."""
 
     @property
     def sources(self) -> list[str]:
@@ -99,7 +101,7 @@ def _checked(fields: Any) -> Manifest:
     if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
         raise ParsegateError("not the manifest of a Parsegate bundle")
     version = fields.pop("version", None)
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise ParsegateError(f"bundle format {version!r} is not known here; upgrade Parsegate")
     manifest = Manifest(**fields)
     check_module_name(manifest.name)
@@ -109,6 +111,7 @@ def _checked(fields: Any) -> Manifest:
         "reset": manifest.reset in RESET_PORTS,
         "build_id": re.fullmatch("[0-9a-f]{16}", manifest.build_id),
         "widths or patience": all(type(number) is int and number > 0 for number in numbers),
+        "sha256": isinstance(manifest.sha256, dict),
         "files": all(re.fullmatch(r"\w[\w.-]*", name) for name in manifest.files),
     }
     for field, good in valid.items():

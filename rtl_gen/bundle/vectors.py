@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from importlib import resources
 
+from pysim.wire.protocol import Request
 from rtl_gen.design import Design
+
+STORED_CASES = 100
 
 
 def bench_source() -> str:
@@ -14,6 +18,10 @@ def bench_source() -> str:
 
 
 def golden_vectors(design: Design, count: int, seed: int) -> str:
+    return vectors_text(design, design.test_requests(count, seed))
+
+
+def vectors_text(design: Design, requests: Iterable[Request]) -> str:
     """The text of `vectors.json`, one case a line."""
     respond = design.golden()
     cases = (
@@ -23,6 +31,6 @@ def golden_vectors(design: Design, count: int, seed: int) -> str:
             "tuser": [int(beat.kind) for beat in request],
             "response": [int(word) for word in respond(request)],
         }
-        for request in design.test_requests(count, seed)
+        for request in requests
     )
     return "[\n" + ",\n".join(json.dumps(case, separators=(",", ":")) for case in cases) + "\n]\n"

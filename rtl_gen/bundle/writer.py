@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-import dataclasses
 import tempfile
 from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
 from pysim.text.files import PathLike
 from rtl_gen.bundle import documents
+from rtl_gen.bundle.edits import edited_files, with_checksums
 from rtl_gen.bundle.escape import check_module_name
 from rtl_gen.bundle.identity import build_id
 from rtl_gen.bundle.manifest import FILE_NAME, RESET_PORTS, Bundle, Manifest
-from rtl_gen.bundle.vectors import bench_source, golden_vectors
+from rtl_gen.bundle.vectors import STORED_CASES, bench_source, golden_vectors
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog
 from rtl_gen.shell import Shell
 
-STORED_CASES = 100
 
+def write_bundle(
+    design: Design, folder: PathLike, *, name: str, reset: str = "high", force: bool = False
+) -> Bundle:
+    """Write a bundle. The same design always gives the same bytes.
 
-def write_bundle(design: Design, folder: PathLike, *, name: str, reset: str = "high") -> Bundle:
-    """Write a bundle, or replace an earlier one. The same design always gives the same bytes."""
+    It replaces an earlier one, but only with `force` if any of that one's files has been edited.
+    """
     check_module_name(name)
     if reset not in RESET_PORTS:
         raise ParsegateError(f"reset is active 'high' or 'low', not {reset!r}")
+    if not force:
+        _check_unedited(Path(folder))
     core = to_verilog(Shell(design.core()), f"{name}_core").encode()
     files = {f"{name}_core.v": core, **design.files()}
     manifest = Manifest(
@@ -38,21 +43,30 @@ def write_bundle(design: Design, folder: PathLike, *, name: str, reset: str = "h
         settings=design.settings(),
         files=[],
     )
-    sheet = design.datasheet()
     texts = {
-        f"{name}.v": documents.top_level(manifest, sheet),
-        f"{name}.h": documents.c_header(manifest, sheet),
-        f"{name}.core": documents.fusesoc_core(manifest),
-        "README.md": documents.readme(manifest, sheet),
+        **documents.all_texts(manifest, design.datasheet()),
         "bench.py": bench_source(),
         "vectors.json": golden_vectors(design, STORED_CASES, seed=0),
     }
     if clashes := texts.keys() & files.keys():
         raise ParsegateError(f"the name {name!r} is taken by the bundle's {min(clashes)}")
     files |= {file: text.encode() for file, text in texts.items()}
-    manifest = dataclasses.replace(manifest, files=sorted(files))
+    manifest = with_checksums(manifest, files)
     _install(Path(folder), files | {FILE_NAME: manifest.to_json().encode()})
     return Bundle(Path(folder), manifest)
+
+
+def _check_unedited(folder: Path) -> None:
+    try:
+        edited = edited_files(Bundle.open(folder)) if (folder / FILE_NAME).exists() else []
+    except OSError as error:
+        location = Location(str(error.filename))
+        raise ParsegateError(f"cannot read: {error.strerror}", location) from None
+    if edited:
+        cause = f"this would lose edits to {', '.join(edited)}"
+        raise ParsegateError(
+            f"{cause}; choose another folder, or give --force", Location(str(folder))
+        )
 
 
 def _install(folder: Path, files: dict[str, bytes]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 
 from pysim.errors import ParsegateError
@@ -11,11 +12,15 @@ from rtl_gen.arch.designs import preferred, unchecked_design
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import offering
 from rtl_gen.flow.boards import BOARDS
-from rtl_gen.flow.devices import device_named
+from rtl_gen.flow.devices import Device, device_named
 from rtl_gen.lib.estimate import Estimate, buffers_estimate
 
 # Estimates can be low, and nextpnr seldom routes a device that is wholly full.
 _USABLE_SHARE = 0.85
+
+
+class MisfitWarning(UserWarning):
+    """Only an estimate says so; `build` has the last word."""
 
 
 @dataclass(frozen=True)
@@ -87,13 +92,27 @@ def auto_design(grammar: Grammar, options: Options) -> GrammarDesign:
     if chosen := fastest(choices, target):
         return chosen.design
     needs = [(each.design.options.arch, each.estimate(target)) for each in choices]
-    sizes = "; ".join(
-        f"{arch} needs about {need.lut:,} LUTs, {need.ff:,} flip-flops and {need.bram} block RAMs"
-        for arch, need in needs
-    )
+    sizes = "; ".join(f"{arch} needs about {_resources(need)}" for arch, need in needs)
     raise TooLargeError(
         f"nothing fits {target}: {sizes}. Try a smaller --max-len or a larger device"
     )
+
+
+def warn_of_misfit(design: GrammarDesign, target: str) -> None:
+    candidate = Candidate(design, None)
+    if design.architecture.estimated and not candidate.fits(target):
+        device = device_named(BOARDS[target].device if target in BOARDS else target)
+        warnings.warn(
+            f"this core is not expected to fit {target}: it needs about "
+            f"{_resources(candidate.estimate(target))}, and there are {_resources(device)}. "
+            f"Try --arch auto, {design.architecture.advice} or a larger device",
+            MisfitWarning,
+            stacklevel=3,
+        )
+
+
+def _resources(of: Estimate | Device) -> str:
+    return f"{of.lut:,} LUTs, {of.ff:,} flip-flops and {of.bram} block RAMs"
 
 
 def check_target(target: str) -> None:
