@@ -113,6 +113,7 @@ def generate(
     spare_rules: int = 0,
     name: str | None = None,
     reset: str = "high",
+    force: bool = False,
     **options: Unpack[DynamicsOptions],
 ) -> Bundle:
     """Write a bundle, as `parsegate.generate` does."""
@@ -122,7 +123,8 @@ def generate(
     grammar = as_grammar(grammar)
     name = name or module_name_for(grammar)
     hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
-    return write_bundle(hardware, folder, name=name, reset=reset)
+    hardware.check_accepts_something()
+    return write_bundle(hardware, folder, name=name, reset=reset, force=force)
 
 
 def encode_all(grammar: Grammar, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Encoded]:

@@ -218,7 +218,7 @@ def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
 
 
 def _generate(args: argparse.Namespace) -> int:
-    names = {"name": args.name or "marcus", "reset": args.reset}
+    names = {"name": args.name or "marcus", "reset": args.reset, "force": args.force}
     report_bundle(args, marcus.generate(args.output, args.model, **names, **_core(args)))
     return 0
 
