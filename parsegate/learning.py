@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from parsegate.dynamics import Tuning, encode_all, settle
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.grammar.sentences import Encoded, SentenceLike
-from pysim.results.learned import Learned, count_wins, learn_rules
+from pysim.results.learned import Learned, count_wins, sound_lessons, teach_model
 from pysim.text.files import PathLike
 
 if TYPE_CHECKING:
@@ -30,18 +31,21 @@ def learn(
 ) -> Learned:
     """Present the sentences in order. Each near miss teaches the rules that would fill its gaps.
 
-    The model can learn any number of rules. A core learns as many as it has `spare_rules`.
+    They are kept only if the sentence then parses. The model can learn any number of rules. A core
+    learns as many as it has `spare_rules`.
     """
     grammar = as_grammar(grammar)
     encoded = list(encode_all(grammar, sentences))
     if engine == "model" and port is None and not spare_rules:
         dynamics = choose_dynamics(grammar, near_miss=True, **tuning)
-        return learn_rules(grammar, encoded, max_len, dynamics)
+        return sound_lessons(
+            grammar, encoded, partial(teach_model, grammar, max_len=max_len, dynamics=dynamics)
+        )
     count = spare_rules or DEFAULT_SPARE_RULES
-    found = settle(
-        grammar, encoded, engine=engine, max_len=max_len, spare_rules=count, port=port, **tuning
+    teach = partial(
+        settle, grammar, engine=engine, max_len=max_len, spare_rules=count, port=port, **tuning
     )
-    return Learned.of(grammar, list(found))
+    return sound_lessons(grammar, encoded, lambda some: list(teach(some)))
 
 
 def learn_preferences(

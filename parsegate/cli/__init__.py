@@ -12,10 +12,12 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from parsegate.cli.failures import guarded
-from pysim.errors import ParsegateError
+from pysim.errors import Location, ParsegateError
+from pysim.text.files import IS_INPUT, forget_inputs, same_file
 
 COMMANDS = {
     "parse": "parse sentences, in software or in simulated hardware",
@@ -31,12 +33,17 @@ COMMANDS = {
     "marcus": "the neural deterministic parser",
     "mdn": "the Modification Deciding Network, for Japanese",
 }
+_INPUTS = ("grammar", "input", "treebank", "dev", "rules", "lexicon", "model")
+_OUTPUTS = ("output", "html", "vcd")
 
 
 class _Arguments(argparse.ArgumentParser):
     """Takes options anywhere among a command's other arguments."""
 
     _mixing = False
+
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file)  # argparse would hide a failed write
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         if self._mixing or self._subparsers:
@@ -53,6 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     gc.set_threshold(100_000)  # commands make millions of objects, and hardly any cycles
     words = list(sys.argv[1:] if argv is None else argv)
+    forget_inputs()
     return guarded(lambda: _run(words))
 
 
@@ -69,4 +77,16 @@ def _run(words: list[str]) -> int:
     args = parser.parse_args(words)
     if getattr(args, "text", None) is not None and getattr(args, "input", None) is not None:
         raise ParsegateError("--text takes the place of INPUT; give only one of them")
+    _check_outputs(args)
     return int(module.run(args))
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Refuse, before any work, to write over an input or over another output."""
+    outputs = [path for name in _OUTPUTS if (path := getattr(args, name, None)) not in (None, "-")]
+    inputs = [path for name in _INPUTS if (path := getattr(args, name, None))]
+    for index, output in enumerate(outputs):
+        if any(same_file(output, path) for path in inputs if Path(path).exists()):
+            raise ParsegateError(IS_INPUT, Location(output))
+        if any(same_file(output, path) for path in outputs[:index]):
+            raise ParsegateError("two outputs cannot share a file", Location(output))

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps({"rules": learned.rules, "sentences": sentence_fields}))
     else:
         _report(learned, args.output)
-    return int(any(result.status is Status.OVERFLOW for result in learned.results))
+    return int(not args.preferences and bool(learned.unparsed))
 
 
 def _report(learned: Learned, path: str) -> None:
@@ -66,7 +66,8 @@ def _report(learned: Learned, path: str) -> None:
         if rules:
             print(f"{place}: learned {', '.join(rules)}")
         if not result and (not rules or result.status is Status.OVERFLOW):
-            print(f"{place}: {result.status.label}: {result.reason}")
+            kept = "" if rules else "nothing learned: "
+            print(f"{place}: {kept}{result.status.label}: {result.reason}")
     statuses = Counter(result.status.label for result in learned.results)
     counts = ", ".join(f"{count:,} {label}" for label, count in statuses.items()) or "no sentences"
     count = len(learned.rules)

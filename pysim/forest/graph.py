@@ -9,6 +9,7 @@ from functools import cached_property
 
 from pysim.engine.chart import Chart
 from pysim.engine.trie import RuleTrie
+from pysim.errors import ParsegateError
 from pysim.grammar.model import Rule, Sentence
 from pysim.graphs import closure
 
@@ -104,6 +105,7 @@ class Graph:
         if self.bottom_up is None:
             return math.inf
         counts = [0] * len(self.nodes)
+        most_bits = 500_000 + 32 * len(self.nodes)  # empty rules can square a count at each level
         for node in self.bottom_up:
             total = 0
             for _, parts in self.packings[node]:
@@ -111,6 +113,8 @@ class Graph:
                     total += counts[parts[0]] * counts[parts[1]]
                 else:
                     total += counts[parts[0]] if parts else 1
+            if total.bit_length() > most_bits:
+                raise ParsegateError(f"the count passes the limit of {most_bits:,} binary digits")
             counts[node] = total
         return counts[0] if counts else 0
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pysim.engine.trie import Memo
 from pysim.forest.graph import Graph, Packing, cost
-from pysim.forest.tree import Leaf, Tree
+from pysim.forest.tree import Leaf, Tree, most_nodes, too_many_nodes
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Rule
 
@@ -31,7 +31,7 @@ def ranked_trees(graph: Graph) -> Iterator[tuple[Tree, float]]:
         options = [(cost(packing, costs), packing) for packing in graph.packings[node]]
         return [options.pop(best[node]), *sorted(options, key=lambda option: option[0])]
 
-    ranked = Memo(rank)
+    ranked, most = Memo(rank), most_nodes(len(graph.nodes))
     age = itertools.count()  # among equals, first come first served: no tree waits for ever
     queue: list[tuple[float, int, Detours]] = [(costs[0], next(age), None)]
     while queue:
@@ -49,6 +49,8 @@ def ranked_trees(graph: Graph) -> Iterator[tuple[Tree, float]]:
                 packing = ranked[node][choice][1] if choice else graph.packings[node][best[node]]
                 steps.append((node, packing))
                 stack += packing[1][::-1]
+                if len(steps) > most:
+                    raise too_many_nodes(most)
             found = _tree(graph, steps)
         yield found
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pysim.errors import import_extra
+from pysim.errors import ParsegateError, import_extra
 
 Leaf = str | bytes
 """A word, or, in a grammar over bytes, a run of them."""
@@ -82,6 +82,18 @@ class TreeSummary(NamedTuple):
     status: str
     notes: list[str]
     trees: list[Tree]
+
+
+def most_nodes(size: int) -> int:
+    """The limit for a sentence or forest of this size. Only empty rules can multiply past it."""
+    return 250_000 + 20 * size
+
+
+def too_many_nodes(most: int) -> ParsegateError:
+    return ParsegateError(
+        f"the sentence has a parse, but its tree passes the limit of {most:,} nodes; "
+        "--brief gives the status alone"
+    )
 
 
 def leaf_text(leaf: Leaf) -> str:

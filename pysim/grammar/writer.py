@@ -41,12 +41,13 @@ def _symbol_names(grammar: Grammar) -> dict[int, str]:
     for number, symbol in enumerate(grammar.symbols):
         if symbol.tokens is not None and len(symbol.tokens) == 1:
             names[number] = _quoted(grammar, min(symbol.tokens))
-        elif re.fullmatch(NAME, symbol.name) and symbol.name not in taken:
+        elif not symbol.hidden and re.fullmatch(NAME, symbol.name) and symbol.name not in taken:
             names[number] = symbol.name
             taken.add(symbol.name)
     for number, symbol in enumerate(grammar.symbols):
         if number not in names:
-            name = re.sub(r"[^\w/^<>-]|^[\^<>-]|^$", "_", symbol.name)
+            name = re.sub(r"<(\d+)>$", r"_part\1", symbol.name) if symbol.hidden else symbol.name
+            name = re.sub(r"[^\w/^<>-]|^[\^<>-]|^$", "_", name)
             while name in taken:
                 name += f"^{number}"
             names[number] = name

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from pysim.arch.dynamic.growing import Preferences, with_rules
@@ -11,13 +12,15 @@ from pysim.arch.dynamic.learning import LearningNetwork
 from pysim.arch.dynamic.parser import DynamicParser
 from pysim.arch.dynamic.reading import TreeReader, rule_text
 from pysim.arch.dynamic.settings import Dynamics
+from pysim.engine.judge import Judge
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.analysis import nullable
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded
 from pysim.grammar.writer import grammar_to_text
 from pysim.results.settled import Settled
-from pysim.text.files import PathLike, write_whole
+from pysim.text.files import IS_INPUT, PathLike, open_whole, same_file
+from pysim.wire.protocol import Status
 from pysim.wire.requests import early_status, request_for
 
 
@@ -37,29 +40,58 @@ class Learned:
         """The new rules, in the order in which they were learned."""
         return [rule_text(self.grammar, r[:2]) for result in self.results for r in result.learned]
 
+    @property
+    def unparsed(self) -> list[Settled]:
+        """The results of the sentences that the grown grammar still does not accept."""
+        judge = Judge(self.grammar)
+        doubtful = (result for result in self.results if not result)
+        return [each for each in doubtful if judge.status(each.encoded) is not Status.ACCEPT]
+
     def write(self, path: PathLike) -> None:
         check_output(self.grammar, path, self.grammar.weighted)
-        write_whole(path, grammar_to_text(self.grammar))
+        with open_whole(path, may_be_input=True) as file:  # as when an earlier result was loaded
+            file.write(grammar_to_text(self.grammar).encode())
 
 
 def check_output(grammar: Grammar, path: PathLike, weighted: bool) -> None:
     """Refuse a file that would not read back as this grammar, or that the grammar came from."""
-    target, source = Path(path), Path(grammar.symbols[grammar.start].location.file)
+    target, sources = Path(path), {symbol.location.file for symbol in grammar.symbols}
     wanted = ".pcfg" if weighted else ".cfg"
     cause = None
     if grammar.alphabet.words is None:
         cause = f"a grammar over bytes cannot be written as {wanted}, whose tokens are words"
     elif target.suffix.lower() in {".cfg", ".pcfg", ".abnf", ".gbnf", ".gram", ".jsgf"} - {wanted}:
         cause = f"the new grammar is written as {wanted}; give the file that suffix"
-    elif target.exists() and source.exists() and target.samefile(source):
-        cause = "this is the old grammar, whose comments would be lost; name a new file"
+    elif any(same_file(target, source) for source in sources):
+        cause = IS_INPUT
     if cause:
         raise ParsegateError(cause, Location(str(path)))
 
 
-def learn_rules(
-    grammar: Grammar, sentences: list[Encoded], max_len: int | None, dynamics: Dynamics
+def sound_lessons(
+    grammar: Grammar, sentences: list[Encoded], teach: Callable[[list[Encoded]], Iterable[Settled]]
 ) -> Learned:
+    """Keep a sentence's lesson only if the sentence then parses. `teach` begins from `grammar`.
+
+    A network fills the gaps that it can, even if others stay open. It cannot forget, so after such
+    a lesson a new one is taught the lessons kept so far, and goes on from there.
+    """
+    results: list[Settled] = []
+    while len(results) < len(sentences):
+        kept = [result.encoded for result in results if result.learned]
+        for result in islice(teach(kept + sentences[len(results) :]), len(kept), None):
+            results.append(result)
+            if result.learned:
+                grown = Learned.of(grammar, results).grammar
+                if Judge(grown).status(result.encoded) is not Status.ACCEPT:
+                    result.learned, result.extra["learned"] = [], []
+                    break
+    return Learned.of(grammar, results)
+
+
+def teach_model(
+    grammar: Grammar, sentences: list[Encoded], max_len: int | None, dynamics: Dynamics
+) -> Iterator[Settled]:
     reader, accepts_empty = TreeReader(grammar), grammar.start in nullable(grammar)
     requests = (request_for(each.sentence) for each in sentences)
     early = [early_status(each, grammar.alphabet, max_len, accepts_empty) for each in requests]
@@ -67,13 +99,11 @@ def learn_rules(
         len(s.sentence) for s, status in zip(sentences, early, strict=True) if status is None
     ]
     network = LearningNetwork(grammar, max(lengths, default=1), dynamics)
-    results = [
-        Settled(reader, each, *network.teach(each.sentence))
-        if status is None
-        else Settled(reader, each, status, [], [])
-        for each, status in zip(sentences, early, strict=True)
-    ]
-    return Learned.of(grammar, results)
+    for each, status in zip(sentences, early, strict=True):
+        if status is None:
+            yield Settled(reader, each, *network.teach(each.sentence))
+        else:
+            yield Settled(reader, each, status, [], [])
 
 
 def count_wins(

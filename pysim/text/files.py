@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,6 +18,28 @@ from pysim.text.decoding import decode
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
+IS_INPUT = "this file is also an input, and would be lost; name a new file"
+
+# The files read so far. Only here are all known, with imports and redirected standard input.
+_inputs: set[tuple[int, ...]] = set()
+
+
+def _identity(status: os.stat_result) -> tuple[int, ...]:
+    """The same by any name or link, until the file is changed."""
+    return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def forget_inputs() -> None:
+    """Begin a new job, which may replace what an earlier one read."""
+    _inputs.clear()
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    """Whether two names lead to one ordinary file, which need not exist yet."""
+    try:
+        return Path(first).samefile(second) and Path(first).is_file()
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
 
 
 def input_name(path: PathLike | None) -> str:
@@ -44,6 +67,8 @@ def open_input(path: PathLike | None, *, raw: bool = False) -> Iterator[io.Buffe
                 raise ParsegateError("standard input is closed")
             else:
                 file = sys.stdin.buffer
+            with suppress(OSError):  # a stand-in for standard input may have no descriptor
+                _note_input(file.fileno())
             may_be_packed = hasattr(file, "peek") and (not raw or name.endswith(".gz"))
             if may_be_packed and file.peek(2).startswith(_GZIP_MAGIC):
                 import gzip
@@ -53,6 +78,11 @@ def open_input(path: PathLike | None, *, raw: bool = False) -> Iterator[io.Buffe
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"cannot read: {error}"
         raise ParsegateError(cause, Location(name)) from None
+
+
+def _note_input(descriptor: int) -> None:
+    if stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
+        _inputs.add(_identity(status))
 
 
 def read_bytes(path: PathLike | None, *, max_bytes: int) -> bytes:
@@ -72,8 +102,11 @@ def read_text(path: PathLike | None, *, max_bytes: int, encoding: str | None = N
 
 
 @contextmanager
-def open_whole(path: PathLike) -> Iterator[BinaryIO]:
-    """A file to write piece by piece, which replaces the old one only if all goes well."""
+def open_whole(path: PathLike, *, may_be_input: bool = False) -> Iterator[BinaryIO]:
+    """A file to write piece by piece, which replaces the old one only if all goes well.
+
+    A file that has been read as input is not replaced, unless the caller says it `may_be_input`.
+    """
     try:
         if Path(path).exists() and not Path(path).is_file():
             with Path(path).open("wb") as device:  # such as /dev/null, which must not be replaced
@@ -87,6 +120,8 @@ def open_whole(path: PathLike) -> Iterator[BinaryIO]:
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                 yield file
+            if not may_be_input and target.exists() and _identity(target.stat()) in _inputs:
+                raise ParsegateError(IS_INPUT, Location(str(path)))
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

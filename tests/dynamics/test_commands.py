@@ -59,7 +59,7 @@ def test_learn_writes_a_grammar_that_parses_more(command, tmp_path, engine):
     grown, lessons = tmp_path / "grown.cfg", tmp_path / "lessons.txt"
     lessons.write_text("a b\n\nb c a b\nb c a b\nb x\n")
     status, out, _ = command("learn", SECTION_5_2, lessons, "-o", grown, "--engine", engine)
-    assert (status, out.splitlines()[0]) == (0, f"{lessons}:3: learned A -> B A")
+    assert (status, out.splitlines()[0]) == (1, f"{lessons}:3: learned A -> B A")
     assert command("parse", SECTION_5_2, "--text", "b b c a b")[0] == 1
     assert command("parse", grown, "--text", "b b c a b")[0] == 0
 

@@ -11,12 +11,14 @@ from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.ranking import Production
 from pysim.forest import Tree
 from pysim.forest.ranking import shown_root
+from pysim.forest.tree import most_nodes, too_many_nodes
 from pysim.grammar.model import Grammar, Rule, Sentence, Span
 from pysim.grammar.sentences import token_name
 from pysim.graphs import closure
 
 GAP_MARK = "?"
 _NAMES_SHOWN = 8
+_GROUP_DEPTH = 2
 
 
 class SettledTree(NamedTuple):
@@ -31,11 +33,21 @@ class SettledTree(NamedTuple):
 
 
 def rule_text(grammar: Grammar, production: Production) -> str:
-    """As in a `.cfg` file: `NP -> 'det' NP2`."""
+    """As in a `.cfg` file: `NP -> 'det' NP2`. A helper is spelled out: `('turn' | 'switch')`."""
+
+    def spelled(symbol: int, depth: int = _GROUP_DEPTH) -> str:
+        name, _, _, hidden, *_ = grammar.symbols[symbol]
+        if grammar.is_terminal(symbol) or not hidden:
+            return repr(name) if grammar.is_terminal(symbol) else name
+        if not depth:
+            return "..."
+        rules = grammar.rules_of[symbol]
+        choices = [" ".join(spelled(s, depth - 1) for s in r.rhs) for r in rules[:_NAMES_SHOWN]]
+        text = " | ".join([*filter(None, choices), *["..."] * (len(rules) > _NAMES_SHOWN)])
+        return f"({text})" if all(choices) else f"[{text}]"
+
     lhs, rhs = production
-    names = [grammar.symbols[symbol].name for symbol in (lhs, *rhs)]
-    sons = [repr(n) if grammar.is_terminal(s) else n for s, n in zip(rhs, names[1:], strict=True)]
-    return " ".join([names[0], "->", *sons])
+    return " ".join([spelled(lhs), "->", *map(spelled, rhs)])
 
 
 class TreeReader:
@@ -54,7 +66,10 @@ class TreeReader:
         spans: list[Span] = []
         rules: list[Rule] = []
         stack: list[tuple[Span, Tree]] = [((grammar.start, 0, len(sentence)), top)]
+        most = most_nodes(len(chosen))
         while stack:
+            if len(rules) > most:
+                raise too_many_nodes(most)
             span, parent = stack.pop()
             symbol, start, length = span
             name, _, tokens, hidden, _ = grammar.symbols[symbol]
