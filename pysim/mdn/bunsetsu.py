@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 NOUN, PRONOUN, VERB, ADJECTIVE, ADJECTIVAL_NOUN = "名詞", "代名詞", "動詞", "形容詞", "形状詞"
 PARTICLE, AUXILIARY, ADVERB, DETERMINER = "助詞", "助動詞", "副詞", "連体詞"
-PUNCTUATION = frozenset({"補助記号", "空白"})
+SPACE = "空白"
+PUNCTUATION = frozenset({"補助記号", SPACE})
 FUNCTION_WORDS = frozenset({PARTICLE, AUXILIARY})
 INFLECTED = frozenset({VERB, ADJECTIVE, ADJECTIVAL_NOUN, AUXILIARY})
 COMMAS = frozenset("、,，､")
-FULL_STOPS = frozenset("。｡．！？")
+FULL_STOPS = frozenset("。｡．！？.!?‼⁇⁈⁉")
 # How a predicate joins what follows it.
 FORMS = (
     *("final", "adnominal", "nominal", "adverbial", "continuative", "te"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -21,11 +22,20 @@ from pysim.mdn.bunsetsu import (
     PARTICLE,
     PRONOUN,
     PUNCTUATION,
+    SPACE,
     VERB,
     Morpheme,
 )
 
 _PREFIX, _SUFFIX = "接頭辞", "接尾辞"
+_BLANK = r"\s\u200b\u2060\ufeff"
+_SPACED_SCRIPT = rf"(?![{_BLANK}])[!-\u1fff０-９Ａ-Ｚａ-ｚ]"
+_BLANKS = re.compile(f"[{_BLANK}]+")
+_IDLE_BLANKS = re.compile(f"(?<={_SPACED_SCRIPT})([{_BLANK}]+)(?={_SPACED_SCRIPT})|[{_BLANK}]+")
+# After a stop, these show that it was part of a name or a quotation, as in けいおん!の.
+_BINDING_PARTICLES = frozenset(
+    {"の", "は", "が", "を", "に", "と", "も", "や", "へ", "って", "など"}
+)
 _ROLES = {
     "接尾辞-名詞的": NOUN,
     "接尾辞-動詞的": VERB,
@@ -110,33 +120,71 @@ def words_of(text: str) -> list[Morpheme]:
     ]
 
 
+def without_blanks(text: str) -> str:
+    return _BLANKS.sub("", text)
+
+
 def split_sentences(text: str) -> list[list[list[Morpheme]]]:
-    """The sentences of `text`, each as the words of each of its bunsetsu."""
-    words = words_of(text)
+    """The sentences of `text`, each as the words of each of its bunsetsu.
+
+    Spaces mean nothing in Japanese but sway the tokeniser, so only those in Latin text stay.
+    """
+    words = words_of(_IDLE_BLANKS.sub(lambda blanks: " " if blanks[1] else "", text))
     _mark_compounds(words)
     sentences: list[list[list[Morpheme]]] = [[]]
     group: list[Morpheme] = []
     previous: Morpheme | None = None  # the group's last word that is no punctuation
+    pause = ""  # the strongest mark since then
     depth = 0
-    for word in words:
-        if previous and _opens_bunsetsu(word, previous, group[-1]):
+    for at, word in enumerate(words):
+        if previous and (
+            _follows_pause(words, at, pause) if pause else _opens_bunsetsu(word, previous)
+        ):
             sentences[-1].append(_settle_roles(group))
-            if depth == 0 and _ends_sentence(group):
+            if depth == 0 and pause == "stop":
                 sentences.append([])
             group, previous = [], None
         group.append(word)
         if word.role not in PUNCTUATION:
-            previous = word
+            previous, pause = word, ""
         elif "括弧" in word.pos:
-            depth = max(0, depth + (1 if word.pos.endswith("開") else -1))
+            closes = word.pos.endswith("閉")
+            depth = max(0, depth + (-1 if closes else 1))
+            pause = "" if closes else pause
+        elif pause != "stop":
+            pause = _pause(words, at) or pause
     if group:
         sentences[-1].append(_settle_roles(group))
     return [sentence for sentence in sentences if sentence]
 
 
-def _ends_sentence(group: Sequence[Morpheme]) -> bool:
-    marks = (word for word in reversed(group) if word.role != "空白")
-    return next(marks, group[-1]).surface in FULL_STOPS
+def _pause(words: Sequence[Morpheme], at: int) -> str:
+    """Whether a mark is a "stop", a "comma", or neither, as in 3.14, 1,000 and a URL."""
+    mark = words[at].surface
+    if mark not in COMMAS and not FULL_STOPS.issuperset(mark):
+        return ""
+    if 0 < at < len(words) - 1:
+        before, after = words[at - 1], words[at + 1]
+        if mark in ",.，．" and before.pos == after.pos == "名詞-数詞":
+            return ""
+        if mark[0] == "." and (mark != "." or "." in after.surface or before.surface.isascii()):
+            return ""
+        if (before.surface + mark + after.surface).isascii() and after.role != SPACE:
+            return ""
+    return "comma" if mark in COMMAS else "stop"
+
+
+def _follows_pause(words: Sequence[Morpheme], at: int, pause: str) -> bool:
+    """Whether the word opens a bunsetsu, when a comma or a stop comes before it."""
+    word = words[at]
+    if word.role in PUNCTUATION:
+        return word.pos == "補助記号-括弧開"
+    if word.role not in FUNCTION_WORDS:
+        return True
+    if pause == "comma":
+        return False
+    before_comma = any(each.surface in COMMAS for each in words[at + 1 : at + 2])
+    return word.surface not in _BINDING_PARTICLES or (word.surface == "が" and before_comma)
 
 
 def with_long_units(group: list[Morpheme]) -> list[Morpheme]:
@@ -180,16 +228,12 @@ def _is_place_then_verb(word: Morpheme, following: Morpheme) -> bool:
     return is_case and following.role == VERB and following.lemma != "ある"
 
 
-def _opens_bunsetsu(word: Morpheme, previous: Morpheme, neighbour: Morpheme) -> bool:
-    """`neighbour` is the token just before `word`; `previous` skips punctuation."""
+def _opens_bunsetsu(word: Morpheme, previous: Morpheme) -> bool:
+    """`previous` is the last word before `word` that is no punctuation."""
     if word.role in PUNCTUATION:
         return word.pos == "補助記号-括弧開" and previous.role != NOUN
     if word.role in FUNCTION_WORDS or previous.role == _PREFIX:
         return False
-    if neighbour.surface in COMMAS or neighbour.pos == "補助記号-句点":
-        if neighbour.surface in "，．":
-            return not word.pos == previous.pos == "名詞-数詞"
-        return not (neighbour.surface in ",." and word.role == previous.role == NOUN)
     if word.pos.startswith(_SUFFIX):
         return False
     if previous.role in (NOUN, PRONOUN, ADJECTIVAL_NOUN):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import functools
 import unicodedata
 from collections.abc import Iterator
 from itertools import chain
@@ -10,13 +11,14 @@ from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.bunsetsu import Bunsetsu, Morpheme, sentence_of
-from pysim.mdn.morphology import role_of, split_sentences, with_long_units
+from pysim.mdn.morphology import role_of, split_sentences, with_long_units, without_blanks
 from pysim.text import treebank
 from pysim.text.files import PathLike, input_name
 from pysim.text.lines import read_lines
 
 MAX_CHARACTERS = 4000
 _TEXT_COMMENT = "# text = "
+_nfc = functools.partial(unicodedata.normalize, "NFC")
 
 
 class JapaneseSentence(NamedTuple):
@@ -38,13 +40,13 @@ class Example(NamedTuple):
 
 def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     text = text.strip()
-    if not text:
+    if not without_blanks(text):
         raise ParsegateError("the sentence is empty", location)
     try:
         text.encode()
     except UnicodeEncodeError:
         raise ParsegateError("the text is not valid UTF-8", location) from None
-    text = unicodedata.normalize("NFC", text)
+    text = _nfc(text)
     # Sudachi's own limit is on the text after it has spelled out signs such as ㍿.
     if max(len(text), len(unicodedata.normalize("NFKC", text))) > MAX_CHARACTERS:
         return JapaneseSentence(text, [], location)
@@ -104,16 +106,17 @@ def _read(sentence: treebank.Sentence) -> tuple[JapaneseSentence, list[list[tree
             rows.append([])
             groups.append([])
         has_long_units &= bool(long_unit)
-        role = long_unit.partition("-")[0] if long_unit else role_of(row.xpos)
+        pos = _nfc(row.xpos)
+        role = long_unit.partition("-")[0] if long_unit else role_of(pos)
         rows[-1].append(row)
-        groups[-1].append(Morpheme(row.form, _base_form(row, notes), row.xpos, role))
+        groups[-1].append(Morpheme(_nfc(row.form), _nfc(_base_form(row, notes)), pos, role))
     text = "".join([row.form for row in sentence.words])
     if not has_long_units:
         groups = [with_long_units(group) for group in groups]
     parts = [sentence_of(groups)] if len(text) <= MAX_CHARACTERS else []
     for _, line in sentence.others:
         text = line.removeprefix(_TEXT_COMMENT) if line.startswith(_TEXT_COMMENT) else text
-    return JapaneseSentence(text, parts, sentence.location), rows
+    return JapaneseSentence(_nfc(text), parts, sentence.location), rows
 
 
 def _base_form(row: treebank.Word, notes: dict[str, str | None]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,8 +18,10 @@ Table = dict[str, Any]
 
 
 def read_toml(path: PathLike) -> Table:
+    """The file's table, with its kana composed, as those of sentences are."""
     try:
-        return tomllib.loads(read_bytes(path, max_bytes=MAX_BYTES).decode("utf-8-sig"))
+        text = read_bytes(path, max_bytes=MAX_BYTES).decode("utf-8-sig")
+        return tomllib.loads(unicodedata.normalize("NFC", text))
     except UnicodeDecodeError as error:
         place = Location(str(path), error.object.count(b"\n", 0, error.start) + 1)
         raise ParsegateError("a TOML file must be saved as UTF-8", place) from None

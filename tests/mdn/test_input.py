@@ -61,6 +61,55 @@ def test_unusual_sentences(text, heads):
     assert mdn.parse(text).heads == heads
 
 
+@pytest.mark.parametrize("stop", [*"。｡．.！？!?‼", "!?", "！♪"])
+@pytest.mark.parametrize("space", ["", " ", "　", "\t\u00a0", "\u200b"])
+@pytest.mark.parametrize("rest", ["入場は無料。", "「入場」は無料。", "3人は無料。"])
+def test_a_stop_ends_the_sentence(stop, space, rest):
+    analysis = mdn.parse(f"会場は東京{stop}{space}{rest}")
+    assert (analysis.bunsetsu[1], analysis.heads) == (f"東京{stop}", [1, None, 3, None])
+
+
+@pytest.mark.parametrize("comma", ["、", "、 ", "，　", ",", ", "])
+@pytest.mark.parametrize("noun", ["大阪", "「大阪」"])
+def test_a_comma_parts_two_nouns(comma, noun):
+    bunsetsu = mdn.parse(f"東京{comma}{noun}に行く。").bunsetsu
+    assert bunsetsu == [f"東京{comma.strip()}", f"{noun}に", "行く。"]
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("雨だ。でも行く。", 2),
+        ("雨だ。が、行く。", 2),
+        ("答えはOK! Tomが来る。", 2),
+        ("けいおん!の曲を聞く。", 1),
+        ("a.com/b?c=1を1,000人が3.5回見た。", 1),
+        ("それは...無理だ。", 1),
+    ],
+)
+def test_which_marks_end_a_sentence(text, sentences):
+    assert mdn.parse(text).heads.count(None) == sentences
+
+
+@given(st.lists(st.sampled_from(PIECES.replace("abc", "").replace("３", "").split()), min_size=1))
+def test_spaces_change_nothing(pieces):
+    spaced, plain = mdn.parse("　".join(pieces)), mdn.parse("".join(pieces))
+    assert (spaced.bunsetsu, spaced.heads) == (plain.bunsetsu, plain.heads)
+
+
+def test_decomposed_files_read_as_composed(tmp_path):
+    def decomposed(name, text):
+        (tmp_path / name).write_text(unicodedata.normalize("NFD", text), encoding="utf-8")
+        return tmp_path / name
+
+    frame = 'frame = [{verbs="遊ぶ", meaning="mine", slots=[{particle="が", case="cause"}]}]'
+    rule = 'level = [{name="mine", when={case_particle="で", verb="遊ぶ"}, weight=20}]'
+    files = {"lexicon": decomposed("lexicon", frame), "rules": decomposed("rules", rule)}
+    [sentence] = mdn.read_sentences(decomposed("in", to_conllu(SENTENCES[1])))
+    camera, child, _ = mdn.parse(sentence, mdn.load_model().extended(**files)).links
+    assert (camera.rules[0], child.meaning, child.case) == ("mine", "mine", "cause")
+
+
 def test_decomposed_kana_read_as_composed():
     decomposed = unicodedata.normalize("NFD", SENTENCES[6])
     assert mdn.parse(decomposed).to_json() == mdn.parse(SENTENCES[6]).to_json()
