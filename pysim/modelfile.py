@@ -95,7 +95,7 @@ class ModelFile:
 
 
 def read_model(path: PathLike, versions: Mapping[str, int]) -> ModelFile:
-    """Read a model whose kind is a key of `versions`, which gives the version that is expected."""
+    """Read a model whose kind is a key of `versions`, which gives its newest version."""
     try:
         with Path(path).open("rb") as file:
             too_large = Path(path).stat().st_size > MAX_BYTES
@@ -121,10 +121,10 @@ def model_from_bytes(
     if kind not in versions:
         wanted = " or ".join(map(repr, versions))
         raise ParsegateError(f"this is a {kind!r} model, but a {wanted} model is needed", place)
-    if version != versions[kind]:
+    if type(version) is not int or not 1 <= version <= versions[kind]:
         raise ParsegateError(
-            f"the model's format is version {version!r}, but this Parsegate reads version "
-            f"{versions[kind]}; train the model again, or use the release that made it",
+            f"the model's format is version {version!r}, but this Parsegate reads up to "
+            f"version {versions[kind]}; use the release that made it, or a later one",
             place,
         )
     model = ModelFile(kind, version, settings, arrays, source)

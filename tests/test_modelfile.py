@@ -18,6 +18,7 @@ def test_a_model_comes_back_with_the_same_bytes(tmp_path):
     assert again.strings("words") == ["猫", "a"]
     assert again.array("w", (3, None), Range(0, 5)).tolist() == WEIGHTS.tolist()
     assert again.to_bytes() == MODEL.to_bytes()
+    assert read_model(tmp_path / "model", {"toy": 3}).version == 2
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ def test_a_model_comes_back_with_the_same_bytes(tmp_path):
         (pickle.dumps([1]), {"toy": 2}, "not a Parsegate model"),
         (MODEL.to_bytes()[:-1], {"toy": 2}, "cut short"),
         (MODEL.to_bytes().replace(bytes([0, 3, 1, 4]), bytes(4)), {"toy": 2}, "checksum"),
-        (MODEL.to_bytes(), {"toy": 3}, "version 2, but"),
+        (MODEL.to_bytes(), {"toy": 1}, "version 2, but"),
         (MODEL.to_bytes(), {"other": 2}, "this is a 'toy' model"),
     ],
     ids=["empty", "pickle", "short", "changed", "version", "kind"],
