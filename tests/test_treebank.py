@@ -52,6 +52,22 @@ def test_errors_name_the_line(tmp_path, old, new, message):
         read_treebank(tmp_path / "a", annotated=True)
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_a_final_space_that_is_not_ascii_is_data(tmp_path, space):
+    text = TEXT.replace("SpaceAfter=No", f"SpacesAfter={space}").replace("open\n", f"open{space}\n")
+    (tmp_path / "a").write_text(text.replace("\n", " \n"), encoding="utf-8")
+    assert read_treebank(tmp_path / "a")[0].to_conllu() == text
+
+
+def test_new_arcs_leave_none_of_the_enhanced_graph(tmp_path):
+    text = TEXT.replace("nsubj\t_", "nsubj\t2.1:nsubj")
+    (tmp_path / "a").write_text(text, encoding="utf-8")
+    [sentence] = read_treebank(tmp_path / "a")
+    assert sentence.to_conllu() == text
+    arcs = [(word.head, word.deprel) for word in sentence.words]
+    assert sentence.to_conllu(arcs) == TEXT.replace("2.1\tx" + "\t_" * 8 + "\n", "")
+
+
 def test_a_broken_archive_is_refused(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(TEXT.encode())[:-9])
     with pytest.raises(ParsegateError, match=r"a\.gz"):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from conllu.exceptions import ParseException
@@ -18,6 +20,7 @@ MAX_WORDS = 10_000_000
 MAX_SENTENCE_LINES = 100_000
 
 _WIDTH = 10
+_EMPTY_NODE = re.compile(r"\d+\.")
 
 
 class Word(NamedTuple):
@@ -53,18 +56,30 @@ class Sentence:
         above = word.id - 1 + sum(before < word.id for before, _ in self.others)
         return self.location._replace(line=self.location.line + above)
 
-    def to_conllu(self, arcs: Iterable[tuple[int | None, str]] | None = None) -> str:
-        """The sentence as it was read, then a blank line. `arcs` replace each HEAD and DEPREL."""
+    def to_conllu(
+        self,
+        arcs: Iterable[tuple[int | None, str]] | None = None,
+        tags: Iterable[tuple[str, str, str]] | None = None,
+    ) -> str:
+        """The sentence as it was read, then a blank line.
+
+        `tags` replace each UPOS, XPOS and FEATS, and `arcs` each HEAD and DEPREL. With new arcs,
+        the enhanced graph no longer holds, so DEPS is blank and the empty nodes are left out.
+        """
+        words, others = self.words, self.others
+        graphs: Iterable[str] = repeat("_", len(words))
         if arcs is None:
-            arcs = ((word.head, word.deprel) for word in self.words)
+            arcs, graphs = ((w.head, w.deprel) for w in words), (w.deps for w in words)
+        else:
+            others = [other for other in others if not _EMPTY_NODE.match(other[1])]
         lines = [
-            f"{number}\t{form}\t{lemma}\t{upos}\t{xpos}\t{feats}\t"
-            f"{'_' if head is None else head}\t{label}\t{deps}\t{misc}"
-            for (number, form, lemma, upos, xpos, feats, _, _, deps, misc), (head, label) in zip(
-                self.words, arcs, strict=True
+            f"{word[0]}\t{word[1]}\t{word[2]}\t{upos}\t{xpos}\t{feats}\t"
+            f"{'_' if head is None else head}\t{label}\t{deps}\t{word[9]}"
+            for word, (upos, xpos, feats), (head, label), deps in zip(
+                words, tags or (word[3:6] for word in words), arcs, graphs, strict=True
             )
         ]
-        for before, line in reversed(self.others):
+        for before, line in reversed(others):
             lines.insert(before, line)
         return "\n".join(lines) + "\n\n"
 
@@ -112,8 +127,9 @@ def parse_conllu(lines: Iterable[str], source: str = "<text>") -> Iterator[Sente
     block: list[str] = []
     number = 0
     for number, line in enumerate(lines, 1):
-        if line := line.strip():
-            block.append(line)
+        if line and not line.isspace():
+            # Other kinds of space, such as U+00A0 at the end of MISC, are data.
+            block.append(line.strip(" \t\r\n"))
             if len(block) > MAX_SENTENCE_LINES:
                 cause = f"a sentence is longer than the limit of {MAX_SENTENCE_LINES:,} lines"
                 raise ParsegateError(cause, Location(source, number))
