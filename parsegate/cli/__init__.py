@@ -37,10 +37,25 @@ _INPUTS = ("grammar", "input", "treebank", "dev", "rules", "lexicon", "model")
 _OUTPUTS = ("output", "html", "vcd")
 
 
+class _StoreOnce(argparse.Action):
+    """A second sentence or file must not silently take the place of the first."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        is_setting = self.type or self.choices  # which scripts often override
+        earlier = getattr(namespace, self.dest, self.default)
+        if flag and not is_setting and earlier not in (self.default, value):
+            raise argparse.ArgumentError(self, "may be given only once")
+        setattr(namespace, self.dest, value)
+
+
 class _Arguments(argparse.ArgumentParser):
     """Takes options anywhere among a command's other arguments."""
 
     _mixing = False
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _StoreOnce)
 
     def print_help(self, file: Any = None) -> None:
         print(self.format_help(), end="", file=file)  # argparse would hide a failed write

@@ -113,6 +113,12 @@ def test_options_may_stand_anywhere(command, line):
     assert (status, bool(out)) == (0, True)
 
 
+def test_a_second_sentence_is_not_dropped(command, capfd):
+    with pytest.raises(SystemExit, match="2"):
+        command("parse", "g.cfg", "--text", "b", "--text", "a")
+    assert "only once" in capfd.readouterr().err
+
+
 def test_text_and_input_exclude_each_other(command):
     assert command("parse", "g.cfg", "--text", "a", "in")[:2] == (2, "")
 
