@@ -78,11 +78,12 @@ class PushdownAutomaton:
     """The grammar's symbols that take an entry of the stack. With none, there is no stack."""
     origins: tuple[int, ...]
     """For each state, the grammar's symbols that it is a place in."""
+    entries_per_level: int = 0
     accepts_empty: bool = False
 
     def capacity(self, max_depth: int) -> int:
-        """Entries enough for each recursive rule to stand `max_depth` times inside itself."""
-        return (max_depth + 1) * len(self.recursive)
+        """Entries enough for `max_depth` levels of nesting, and for what the innermost holds."""
+        return (max_depth + 1) * self.entries_per_level
 
     def step(self, live: int, token: int, top: int) -> Step:
         """What a token does. Only a pop reads `top`, and only to find the live states."""

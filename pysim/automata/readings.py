@@ -9,22 +9,34 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pysim.automata.nfa import ENTRY
 from pysim.automata.recursive import RecursiveNfa
 
 ROOT = -1
-# Work is counted, not timed, so that a grammar is taken or refused alike on every machine.
-_MAX_WORK = 6_000_000
 _WORK_PER_MOVE = 4
 
 Moves = dict[int, int]
 """For each reading that one leads to, by number, the tokens on which it does."""
 
 
-class TooManySetsError(Exception):
+class OverBudgetError(Exception):
     pass
+
+
+@dataclass
+class Budget:
+    """Work is counted, not timed, so that a grammar is taken or refused alike on every machine."""
+
+    work: int
+    readings: int
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise OverBudgetError
 
 
 class Frame(NamedTuple):
@@ -56,7 +68,8 @@ class Mark(NamedTuple):
 class Readings:
     """Numbers readings as they turn up, and knows their moves. A place is a state of any NFA."""
 
-    def __init__(self, network: RecursiveNfa) -> None:
+    def __init__(self, network: RecursiveNfa, budget: Budget) -> None:
+        self.budget = budget
         self.owners: list[int] = []
         self.origins: list[int] = []
         self.finals: set[int] = set()
@@ -73,7 +86,6 @@ class Readings:
                 self._edges.append([(t, m) for t, label in edges if (m := network.tokens(label))])
                 self._calls.append([(t, c) for t, label in edges for c in network.calls(label)])
         self._looping = {p for p, edges in enumerate(self._edges) if p in dict(edges)}
-        self._work = 0
         self._follow: dict[int, int] = defaultdict(int)
         for after, callee in (call for calls in self._calls for call in calls):
             for _, tokens in self._onward(Reading(after)):
@@ -83,15 +95,12 @@ class Readings:
         self._moves: dict[int, Moves] = {}
         self.number(Reading(ENTRY))
 
-    def spend(self, work: int) -> None:
-        self._work += work
-        if self._work > _MAX_WORK:
-            raise TooManySetsError
-
     def number(self, reading: Reading) -> int:
         if reading not in self._numbers:
             self._numbers[reading] = len(self.all)
             self.all.append(reading)
+            if len(self.all) > self.budget.readings:
+                raise OverBudgetError
         return self._numbers[reading]
 
     def moves(self, number: int) -> Moves:
@@ -134,7 +143,7 @@ class Readings:
         for source in sources:
             for target, tokens in self._onward(source):
                 moves[target] |= tokens
-        self.spend(_WORK_PER_MOVE * (len(moves) + 1))
+        self.budget.spend(_WORK_PER_MOVE * (len(moves) + 1))
         return moves
 
     def _onward(self, reading: Reading) -> Iterator[tuple[Reading, int]]:

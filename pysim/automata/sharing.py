@@ -9,16 +9,17 @@ from __future__ import annotations
 
 import heapq
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pysim.automata.nfa import ENTRY, disjoint_labels
 from pysim.automata.pushdown import StackOp
-from pysim.automata.readings import ROOT, Frame, Mark, Reading, Readings, TooManySetsError
+from pysim.automata.readings import ROOT, Frame, Mark, OverBudgetError, Reading, Readings
 
-MAX_HELD = 5
+_MAX_HELD = 5
+_SUSPECT_HELD = 3  # when the budget runs out, this many tell of drift and not of mere size
 _MAX_COLOURS = 6
 _POP = -1  # stands among a token's targets for the need to pop
 
@@ -37,7 +38,7 @@ class DriftError(Exception):
 
 
 class _Turn(NamedTuple):
-    """What a set of readings does on some tokens. After a pop, `live` depends on the top."""
+    """What a set of readings does on some tokens. For a pop, `live` is those that it concerns."""
 
     tokens: int
     op: StackOp
@@ -47,30 +48,35 @@ class _Turn(NamedTuple):
 
 @dataclass(eq=False)
 class _Level:
-    """All that can happen between pushing `top` and popping it, from one set of readings."""
+    """All that can happen between a push and its pop, from one set of readings.
 
-    top: Symbol
+    Only the pop depends on what was pushed. Paths begin after `opening`, which ends with the push.
+    """
+
     opening: Path
     reached: set[Live] = field(default_factory=set)
-    callers: dict[_Level, Path] = field(default_factory=dict)
-    exits: dict[Live, Path] = field(default_factory=dict)
+    closers: dict[_Turn, Path] = field(default_factory=dict)
+    callers: dict[Symbol, dict[_Level, Path]] = field(default_factory=dict)
+    exits: dict[Symbol, dict[Live, Path]] = field(default_factory=dict)
 
 
 class Survey:
     """Everything that the stack does in any sentence, by reading."""
 
     def __init__(self, readings: Readings) -> None:
-        self.readings = readings
+        self.readings, self._spend = readings, readings.budget.spend
         self._colours: dict[tuple[int, int, Frame], int] = {}
         self._rivals: dict[tuple[int, int, Frame], set[tuple[int, int, Frame]]] = defaultdict(set)
         self._recoloured = True
-        self._widest: tuple[int, Exception] = (1, TooManySetsError())
+        self._drifts: dict[int, DriftError] = {}
         # What was found before a change of colour is void.
         try:
             while self._recoloured:
                 self._explore()
-        except TooManySetsError:
-            raise self._widest[1] from None
+        except OverBudgetError:
+            if max(self._drifts, default=0) < _SUSPECT_HELD:
+                raise
+            raise self._likeliest_drift() from None
 
     def _explore(self) -> None:
         self.kept: dict[int, int] = defaultdict(int)
@@ -83,11 +89,11 @@ class Survey:
         self.symbols: dict[Symbol, None] = {}
         self.abandons = self._recoloured = False
         self._turns: dict[Live, list[_Turn]] = {}
-        self._pops: dict[tuple[Live, Symbol], list[tuple[int, Live]]] = {}
-        self._levels: dict[tuple[Live, Symbol], _Level] = {}
+        self._pops: dict[tuple[_Turn, Symbol], list[tuple[int, Live]]] = {}
+        self._levels: dict[Live, _Level] = {}
         self._queue: list[tuple[int, int, int, Live, _Level, Path]] = []
         self._order = itertools.count()
-        self._ground = _Level(frozenset(), ())
+        self._ground = _Level(())
         self._reach(frozenset([ENTRY]), self._ground, ())
         while self._queue:
             self._visit(*heapq.heappop(self._queue)[3:])
@@ -101,11 +107,12 @@ class Survey:
             self._reach(live, self._ground, level.opening + path)
             return
         level.reached.add(live)
+        self._spend(len(live))
         held = max(len(each.held) for each in readings)
-        if held > self._widest[0]:
-            self._widest = held, self._drift(readings, level.opening + path)
-        if held > MAX_HELD:
-            raise self._widest[1]
+        if held > 1 and held not in self._drifts:
+            self._drifts[held] = self._drift(readings, level.opening + path)
+        if held > _MAX_HELD:
+            raise self._likeliest_drift()
         # The widest drift is followed first, so that a refusal comes soon.
         length = len(level.opening) + len(path)
         heapq.heappush(self._queue, (-held, length, next(self._order), live, level, path))
@@ -113,33 +120,43 @@ class Survey:
     def _visit(self, live: Live, level: _Level, path: Path) -> None:
         if live not in self._turns:
             self._turns[live] = list(self._turns_of(live, level.opening + path))
-        self.readings.spend(len(self._turns[live]))
+        self._spend(len(self._turns[live]))
         for turn in self._turns[live]:
             if turn.op == StackOp.KEEP:
-                self._reach(turn.live, level, (*path, turn.tokens))
+                if turn.live not in level.reached:
+                    self._reach(turn.live, level, (*path, turn.tokens))
             elif turn.op == StackOp.PUSH:
                 self._call(turn, level, (*path, turn.tokens))
-        if level is self._ground:
-            return
-        if (live, level.top) not in self._pops:
-            self._pops[live, level.top] = self._pops_of(live, level.top)
-        for tokens, after in self._pops[live, level.top]:
-            if after not in level.exits:
-                level.exits[after] = inside = (*path, tokens)
-                for caller, before in level.callers.items():
-                    self._reach(after, caller, before + inside)
+            elif turn not in level.closers:
+                level.closers[turn] = path
+                for top in level.callers:
+                    self._close(level, turn, top)
 
     def _call(self, turn: _Turn, caller: _Level, path: Path) -> None:
-        key = turn.live, turn.pushed
-        if key not in self._levels:
-            self._levels[key] = _Level(turn.pushed, caller.opening + path)
-            self._reach(turn.live, self._levels[key], ())
-        level = self._levels[key]
-        if caller not in level.callers:
-            level.callers[caller] = path
-            self.readings.spend(len(level.exits))
-            for after, inside in level.exits.items():
+        if turn.live not in self._levels:
+            self._levels[turn.live] = _Level(caller.opening + path)
+            self._reach(turn.live, self._levels[turn.live], ())
+        level, top = self._levels[turn.live], turn.pushed
+        if top not in level.callers:
+            level.callers[top], level.exits[top] = {}, {}
+            for closer in level.closers:
+                self._close(level, closer, top)
+        if caller not in level.callers[top]:
+            level.callers[top][caller] = path
+            self._spend(len(level.exits[top]))
+            for after, inside in level.exits[top].items():
                 self._reach(after, caller, path + inside)
+
+    def _close(self, level: _Level, closer: _Turn, top: Symbol) -> None:
+        if (closer, top) not in self._pops:
+            self._pops[closer, top] = self._pops_of(closer, top)
+        self._spend(1)
+        for tokens, after in self._pops[closer, top]:
+            if after not in level.exits[top]:
+                level.exits[top][after] = inside = (*level.closers[closer], tokens)
+                self._spend(len(level.callers[top]))
+                for caller, before in level.callers[top].items():
+                    self._reach(after, caller, before + inside)
 
     def _turns_of(self, live: Live, path: Path) -> Iterator[_Turn]:
         readings = self.readings
@@ -149,17 +166,28 @@ class Survey:
                 targets_of[tokens].add(target)
             targets_of[readings.needs_pop(number)].add(_POP)
         parts = disjoint_labels(targets_of)
-        self.readings.spend(len(parts) * len(targets_of))
+        self._spend(len(parts) * len(targets_of))
         tokens_of = dict.fromkeys(StackOp, 0)
         for tokens, targets in parts:
             turn = self._turn(tokens, targets, (*path, tokens))
             tokens_of[turn.op] |= tokens
             if turn.op != StackOp.PUSH and any(t != _POP and readings.all[t].held for t in targets):
                 self.unpushed.append((live, tokens))
-            yield turn
+            if turn.op != StackOp.POP:
+                yield turn
+        if closers := frozenset(self._closers(live, tokens_of[StackOp.POP])):
+            yield _Turn(tokens_of[StackOp.POP], StackOp.POP, closers)
         for number in live:
             self.kept[number] |= tokens_of[StackOp.KEEP]
             self.pushed[number] |= tokens_of[StackOp.PUSH]
+
+    def _closers(self, live: Live, popping: int) -> Iterator[int]:
+        """The readings that may outlive a pop, or need the top to tell if the sentence may end."""
+        for number in live:
+            reading = self.readings.all[number]
+            may_return = reading.frame.callee != ROOT and self.readings.may_end(reading)
+            if may_return or any(label & popping for label in self.readings.moves(number).values()):
+                yield number
 
     def _turn(self, tokens: int, targets: Live, path: Path) -> _Turn:
         if _POP in targets:
@@ -199,11 +227,11 @@ class Survey:
                 self._recoloured |= call in self._colours
                 self._colours[call] = min(set(range(len(taken) + 1)) - taken)
                 if self._colours[call] == _MAX_COLOURS:
-                    raise self._drift(pushing, path)
+                    self._drifts.setdefault(0, self._drift(pushing, path))
+                    raise self._likeliest_drift()
 
-    def _pops_of(self, live: Live, top: Symbol) -> list[tuple[int, Live]]:
-        readings = self.readings
-        popping = sum(turn.tokens for turn in self._turns[live] if turn.op == StackOp.POP)
+    def _pops_of(self, closer: _Turn, top: Symbol) -> list[tuple[int, Live]]:
+        readings, live, popping = self.readings, closer.live, closer.tokens
         targets_of: dict[int, set[int]] = defaultdict(set)
         for number in sorted(live):
             frame = readings.all[number].frame
@@ -216,12 +244,18 @@ class Survey:
                 for target, tokens in readings.moves(source).items():
                     targets_of[tokens & popping].add(target)
         parts = disjoint_labels(targets_of)
-        self.readings.spend(len(live) * len(top) + len(parts) * len(targets_of))
+        self._spend(len(live) * len(top) + len(parts) * len(targets_of))
         return parts
 
     def _drift(self, readings: list[Reading], path: Path) -> DriftError:
         deepest = max(readings, key=lambda each: len(each.held))
         return DriftError(self.readings.owners[deepest.place], path)
+
+    def _likeliest_drift(self) -> DriftError:
+        """The widest of the rule that widened the drift most often; others only add to it."""
+        drifts = list(self._drifts.values())
+        blame = Counter(drift.callee for drift in drifts)
+        return max(reversed(drifts), key=lambda drift: blame[drift.callee])
 
 
 def blocks_push(reading: Reading) -> bool:

@@ -3,25 +3,43 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import reduce
 from operator import and_, or_
 
 from pysim.automata.nfa import Edge, Nfa
 from pysim.automata.pushdown import Ending, PushdownAutomaton, StackOp, Term
-from pysim.automata.readings import ROOT, Mark, Readings
+from pysim.automata.readings import ROOT, Budget, Frame, Mark, Readings
 from pysim.automata.recursive import RecursiveNfa
-from pysim.automata.sharing import Survey, blocks_push
-from pysim.graphs import set_bits
+from pysim.automata.sharing import Survey, Symbol, blocks_push
 
 _Kind = tuple[str, int | None, StackOp | None]
 """What a term drives, the mark that it reads or writes, and the stack's move that it needs."""
 
 
-def share_stack(network: RecursiveNfa) -> PushdownAutomaton:
-    """Exactly the network's language. Raises `DriftError` or `TooManySetsError` otherwise."""
+def share_stack(network: RecursiveNfa, budget: Budget) -> PushdownAutomaton:
+    """Exactly the network's language. Raises `DriftError` or `OverBudgetError` otherwise."""
     network = network.real_time()
-    return _Terms(Survey(Readings(network)), network).automaton()
+    return _Terms(Survey(Readings(network, budget)), network).automaton()
+
+
+def _mark_bits(symbols: Collection[Symbol]) -> dict[Mark, int]:
+    """Marks share a bit where a reading that looks for one can never find the other instead."""
+    beside: dict[Frame, set[Mark]] = defaultdict(set)
+    for symbol in symbols:
+        for mark in symbol:
+            beside[mark.frame] |= symbol
+    bits: dict[Mark, int] = {}
+    for mark in sorted(frozenset().union(*symbols)):
+        taken = {
+            bit
+            for other, bit in bits.items()
+            if other in beside[mark.frame]
+            or mark in beside[other.frame]
+            or (other.below.callee == ROOT) != (mark.below.callee == ROOT)
+        }
+        bits[mark] = min(set(range(len(taken) + 1)) - taken)
+    return bits
 
 
 class _Terms:
@@ -33,7 +51,7 @@ class _Terms:
     def __init__(self, survey: Survey, network: RecursiveNfa) -> None:
         self.survey, self.readings, self.network = survey, survey.readings, network
         self.width = max(network.first_call, 1)
-        self.marks = {mark: n for n, mark in enumerate(sorted(frozenset().union(*survey.symbols)))}
+        self.marks = _mark_bits(survey.symbols)
         self.kinds: dict[_Kind, int] = {}
         self.edges: list[Edge] = []
         self.sink = len(self.readings.all)
@@ -122,9 +140,11 @@ class _Terms:
         kinds = list(self.kinds)
         terms: dict[tuple[str, int | None], list[Term]] = defaultdict(list)
         for source, target, label in merged.edges:
-            for index in sorted({letter // self.width for letter in set_bits(label)}):
+            while label:
+                index = (label.bit_length() - 1) // self.width
                 role, mark, op = kinds[index]
-                tokens = label >> index * self.width & (1 << self.width) - 1
+                tokens = label >> index * self.width
+                label ^= tokens << index * self.width
                 if role == "mark":
                     terms[role, mark].append(Term(source, tokens))
                 else:
@@ -134,7 +154,7 @@ class _Terms:
         return PushdownAutomaton(
             entering=tuple(tuple(terms["state", state]) for state in states),
             pops=tuple(terms["pop", None]),
-            marks=tuple(tuple(terms["mark", mark]) for mark in self.marks.values()),
+            marks=tuple(tuple(terms["mark", bit]) for bit in sorted(set(self.marks.values()))),
             holds=tuple(terms["hold", None]),
             endings=tuple(Ending(term.state, term.mark) for term in terms["end", None]),
             symbols=tuple(sorted(symbols)),

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pysim.automata.nfa import ENTRY, Edge, Nfa
 from pysim.automata.recursive import RecursiveNfa
@@ -38,10 +38,10 @@ def inline_automata(
         return None
 
 
-def recursive_automata(grammar: Grammar) -> RecursiveNfa | None:
+def recursive_automata(grammar: Grammar, keep: Collection[int] = ()) -> RecursiveNfa | None:
     """The automata that are left once all that can be is inlined; None if they grow too large."""
     try:
-        return _Inliner(grammar, MAX_EDGES, MAX_EDGES).inline().recursive_nfa()
+        return _Inliner(grammar, MAX_EDGES, MAX_EDGES).inline(keep).recursive_nfa()
     except _TooLargeError:
         return None
 
@@ -58,9 +58,10 @@ class _Inliner:
         self.inlined: set[int] = set()
         self.budget = _MAX_TOTAL_EDGES
 
-    def inline(self) -> _Inliner:
+    def inline(self, keep: Collection[int] = ()) -> _Inliner:
         grammar = self.grammar
-        cycles = components([grammar.start], grammar.children)
+        roots = [grammar.start, *sorted(keep)]
+        cycles = components(roots, lambda s: [c for c in grammar.children(s) if c not in keep])
         groups = [set(group) for group in cycles if not grammar.is_terminal(group[0])]
         for group in groups:
             inner = (s for lhs in group for rule in grammar.rules_of[lhs] for s in rule.rhs[1:-1])
@@ -69,7 +70,8 @@ class _Inliner:
         for group in groups:
             for symbol in sorted(group):
                 self.automata[symbol] = self._expanded(symbol, self._from_rules(symbol))
-            self._eliminate(group)
+            if group.isdisjoint(keep):
+                self._eliminate(group)
         return self
 
     def grammar_of_rules(self) -> Grammar:

@@ -6,19 +6,26 @@ import dataclasses
 from weakref import WeakKeyDictionary
 
 from pysim.automata.pushdown import PushdownAutomaton
-from pysim.automata.readings import TooManySetsError
+from pysim.automata.readings import Budget, OverBudgetError
 from pysim.automata.sharing import DriftError
 from pysim.automata.terms import share_stack
 from pysim.errors import ParsegateError
 from pysim.grammar.analysis import nullable
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.lowering.inlining import recursive_automata
+from pysim.grammar.lowering.nesting import cut_out_nested
 from pysim.grammar.lowering.pipeline import Rewriting
 from pysim.grammar.model import Alphabet, Grammar
 from pysim.grammar.sentences import to_text
 from pysim.graphs import set_bits
 
 _ADVICE = "With --max-len, the other architectures take any grammar; `parsegate info` compares them"
+_MAX_WORK = 6_000_000
+_MAX_READINGS = 50_000
+# Readings for each state of the NFAs: past the first bound, calls of the rules are given up; below
+# the second, calls at brackets are not tried.
+_HOPEFUL_GROWTH = 5
+_FRUGAL_GROWTH = 1.05
 _compiled: WeakKeyDictionary[Grammar, PushdownAutomaton | ParsegateError] = WeakKeyDictionary()
 
 
@@ -41,35 +48,60 @@ def to_pushdown(grammar: Grammar) -> PushdownAutomaton:
 
 @collector_paused()
 def _compile(grammar: Grammar) -> PushdownAutomaton:
-    opened = Rewriting.begin(grammar, None).grammar
-    network = recursive_automata(opened)
-    try:
-        if network is None:
-            raise TooManySetsError
-        automaton = share_stack(network)
-    except TooManySetsError:
-        start = grammar.symbols[grammar.start]
-        cause = f"the automaton of {start.name!r} is too large for one stack and no length limit"
-        raise NoPushdownError(f"{cause}. {_ADVICE}", start.location) from None
-    except DriftError as drift:
-        rule = grammar.symbols[min(opened.symbols[drift.callee].origins)]
-        text = to_text(grammar.alphabet, [_plainest(grammar.alphabet, each) for each in drift.path])
-        raise NoPushdownError(
-            f"one stack cannot follow the recursion in {rule.name!r}: after {text!r}, the ways to "
-            f"read the input disagree about how deeply it is nested, and drift further apart. "
-            f"{_ADVICE}",
-            rule.location,
-        ) from None
+    """Calls of the recursive rules share the most logic; calls at brackets drift the least."""
+    found: list[PushdownAutomaton] = []
+    refusal, budget = _too_large(grammar), Budget(_MAX_WORK, _MAX_READINGS)
+    for at_brackets in (False, True):
+        cut, nested = cut_out_nested(grammar) if at_brackets else (grammar, set())
+        opened = Rewriting.begin(cut, None).grammar
+        if (network := recursive_automata(opened, nested)) is None:
+            break
+        places = sum(len(each.states) for each in (network.root, *network.callees.values()))
+        budget.readings = _MAX_READINGS if at_brackets else _HOPEFUL_GROWTH * max(places, 250)
+        try:
+            found.append(_in_users_terms(share_stack(network, budget), opened, nested))
+        except DriftError as drift:
+            refusal = _drifting(opened, drift)
+        except OverBudgetError:
+            pass
+        if budget.work < 0 or (found and len(found[0].entering) <= _FRUGAL_GROWTH * places):
+            break
+    if not found:
+        raise refusal
+    best = min(found, key=lambda automaton: sum(1 for _ in automaton.terms()))
+    return dataclasses.replace(best, accepts_empty=grammar.start in nullable(grammar))
 
+
+def _in_users_terms(
+    automaton: PushdownAutomaton, opened: Grammar, nested: set[int]
+) -> PushdownAutomaton:
     def users_rules(symbols: int) -> int:
         rules = {rule for symbol in set_bits(symbols) for rule in opened.symbols[symbol].origins}
         return sum(1 << rule for rule in rules)
 
+    callees = set(automaton.recursive)
     return dataclasses.replace(
         automaton,
-        recursive=tuple(min(opened.symbols[symbol].origins) for symbol in automaton.recursive),
+        recursive=tuple(sorted({min(opened.symbols[symbol].origins) for symbol in callees})),
         origins=tuple(map(users_rules, automaton.origins)),
-        accepts_empty=grammar.start in nullable(grammar),
+        # A level is one pair of brackets, or a rule inside itself by way of all the others.
+        entries_per_level=len(callees - nested) + bool(callees & nested),
+    )
+
+
+def _too_large(grammar: Grammar) -> NoPushdownError:
+    start = grammar.symbols[grammar.start]
+    cause = f"the automaton of {start.name!r} is too large for one stack and no length limit"
+    return NoPushdownError(f"{cause}. {_ADVICE}", start.location)
+
+
+def _drifting(grammar: Grammar, drift: DriftError) -> NoPushdownError:
+    rule = grammar.symbols[min(grammar.symbols[drift.callee].origins)]
+    text = to_text(grammar.alphabet, [_plainest(grammar.alphabet, each) for each in drift.path])
+    return NoPushdownError(
+        f"one stack cannot follow the recursion in {rule.name!r}: after {text!r}, the ways to "
+        f"read the input disagree about how deeply it is nested. {_ADVICE}",
+        rule.location,
     )
 
 

@@ -1,0 +1,61 @@
+"""Giving what is nested a rule of its own, so that all readings call it at the same token.
+
+Readings often disagree about where a rule begins: `return(x)` may be a statement or a call. They
+seldom disagree about where a bracket opens. No choice made here changes the language.
+"""
+
+from __future__ import annotations
+
+from pysim.grammar.lowering.draft import Draft, Production
+from pysim.grammar.model import Grammar
+from pysim.grammar.sentences import token_name
+from pysim.graphs import components
+
+_BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+
+
+def cut_out_nested(grammar: Grammar) -> tuple[Grammar, set[int]]:
+    """The grammar, and its new rules: for the insides of brackets, and of any other recursion."""
+    nested: dict[tuple[int, ...], int] = {}
+    productions: list[Production] = []
+
+    def cut_out(owner: int, inside: tuple[int, ...]) -> int:
+        if inside not in nested:
+            nested[inside] = draft.helper(owner)
+            productions.append((nested[inside], inside))
+        return nested[inside]
+
+    draft, opened = Draft(grammar), _brackets_opened(grammar)
+    for lhs, rhs, *_ in grammar.rules:
+        levels: list[list[int]] = [[]]
+        for symbol in rhs:
+            if opened[symbol] < 0 and len(levels) > 1:
+                inside = tuple(levels.pop())
+                levels[-1] += [cut_out(lhs, inside)] if inside else []
+            levels[-1].append(symbol)
+            if opened[symbol] > 0:
+                levels.append([])
+        productions.append((lhs, tuple(symbol for level in levels for symbol in level)))
+
+    grammar, bracketed = draft.finish(productions), set(nested.values())
+    cycles = components(grammar.nonterminals, lambda s: set(grammar.children(s)) - bracketed)
+    cycle_of = {symbol: number for number, cycle in enumerate(cycles) for symbol in cycle}
+    draft, productions = Draft(grammar), []
+    for lhs, rhs, *_ in grammar.rules:
+        middle = [cut_out(lhs, (s,)) if cycle_of[s] == cycle_of[lhs] else s for s in rhs[1:-1]]
+        productions.append((lhs, (rhs[0], *middle, rhs[-1]) if middle else rhs))
+    return draft.finish(productions), set(nested.values())
+
+
+def _brackets_opened(grammar: Grammar) -> list[int]:
+    """How many more brackets each symbol opens than it closes, or 0 if its rules differ."""
+    opened = [0] * len(grammar.symbols)
+    for symbol, *others in components(range(len(grammar.symbols)), grammar.children):
+        tokens = grammar.symbols[symbol].tokens
+        if tokens is None:
+            counts = {sum(opened[s] for s in rule.rhs) for rule in grammar.rules_of[symbol]}
+        else:
+            counts = {_BRACKETS.get(token_name(grammar.alphabet, token), 0) for token in tokens}
+        if len(counts) == 1 and not others:
+            opened[symbol] = counts.pop()
+    return opened
