@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from amaranth.lib import wiring
+
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
@@ -13,7 +15,6 @@ from rtl_gen.bundle.escape import module_name_for
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.bundle.writer import write_bundle
 from rtl_gen.flow.choice import auto_design, check_target, warn_of_misfit
-from rtl_gen.shell import Shell
 
 
 def design(grammar: GrammarLike, **options: Any) -> GrammarDesign:
@@ -23,11 +24,11 @@ def design(grammar: GrammarLike, **options: Any) -> GrammarDesign:
     return (auto_design if chosen.arch == "auto" else design_for)(as_grammar(grammar), chosen)
 
 
-def component(grammar: GrammarLike, **options: Any) -> Shell:
+def component(grammar: GrammarLike, **options: Any) -> wiring.Component:
     """A parser with AXI4-Stream ports, to be added to an Amaranth design as a submodule."""
     hardware = design(grammar, **options)
     hardware.check_accepts_something()
-    return Shell(hardware.core())
+    return hardware.shell()
 
 
 def generate(

@@ -7,8 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from amaranth.lib import wiring
+
+from pysim.wire.bus import PLAIN, Bus
 from pysim.wire.protocol import Request, Response
 from rtl_gen.lib.streams import Core
+from rtl_gen.shell import Shell
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,10 @@ class Design(ABC):
 
     input_width: int
     output_width: int
-    """Widths of TDATA, in whole bytes."""
+    """Widths of the core's tokens and words, in whole bytes."""
+
+    bus: Bus = PLAIN
+    """How the shell's ports carry them."""
 
     pipelined: bool = False
     """Whether a request sent right behind another has to wait no longer than one sent alone."""
@@ -45,6 +52,23 @@ class Design(ABC):
     @abstractmethod
     def core(self) -> Core:
         """A fresh core, to be elaborated once."""
+
+    def shell(self) -> wiring.Component:
+        """A fresh core behind its ports."""
+        return Shell(self.core())
+
+    def shell_golden(self) -> Callable[[Request], Response]:
+        """`golden`, for the requests and responses at the ports."""
+        return self.bus.golden(self.golden())
+
+    def shell_requests(self, count: int, seed: int) -> list[Request]:
+        """`test_requests`, as the ports can carry them."""
+        return self.bus.test_requests(self.test_requests(count, seed), seed)
+
+    @property
+    def data_widths(self) -> tuple[int, int]:
+        """Of TDATA in and out."""
+        return self.bus.data_widths(self.input_width, self.output_width)
 
     @abstractmethod
     def golden(self) -> Callable[[Request], Response]:

@@ -9,6 +9,7 @@ from amaranth.back import rtlil
 from amaranth.lib import wiring
 
 from pysim.grammar.collector import collector_paused
+from rtl_gen.lib.copies import Library
 from rtl_gen.tools import run, scratch_folder
 from rtl_gen.wasm import wasm_command
 
@@ -41,9 +42,12 @@ _ELEMENT_NAME = re.compile(r"\\\S*\[\S*")
 def to_verilog(component: wiring.Component, name: str) -> str:
     """Verilog-2005 whose top module is `name`; every other module's name begins with it."""
     with collector_paused():
-        netlist = rtlil.convert(component, name=name, emit_src=False)
+        library = Library(name)
+        netlist = rtlil.convert(component, name=name, platform=library, emit_src=False)
+        for module, repeated in library.components.items():
+            netlist += rtlil.convert(repeated, name=module, emit_src=False)
     netlist = re.sub(
-        rf"^(module|\s*cell) \\{name}\.\S+",
+        rf"^(module|\s*cell) \\{name}\w*\.\S+",
         lambda match: re.sub(r"[.$]", "_", match[0]),
         netlist,
         flags=re.MULTILINE,

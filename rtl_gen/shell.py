@@ -6,20 +6,33 @@ from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from rtl_gen.lib.streams import KIND_BITS, Core, SkidBuffer
+from pysim.wire.bus import PLAIN, Bus
+from pysim.wire.protocol import Status
+from rtl_gen.lib.streams import Core, SkidBuffer
+
+FILTER_PORTS = {
+    "verdict_valid": Out(1),
+    "verdict_status": Out(max(Status).bit_length()),
+    "oversize_count": Out(32),
+}
 
 
-def shell_ports(input_width: int, output_width: int) -> dict[str, wiring.Member]:
+def shell_ports(input_width: int, output_width: int, bus: Bus = PLAIN) -> dict[str, wiring.Member]:
+    """The widths are those of TDATA."""
     return {
         "s_axis_tdata": In(input_width),
-        "s_axis_tuser": In(KIND_BITS),
+        **({"s_axis_tkeep": In(bus.width)} if bus.wide else {}),
+        "s_axis_tuser": In(bus.user_bits),
         "s_axis_tlast": In(1),
         "s_axis_tvalid": In(1),
         "s_axis_tready": Out(1),
         "m_axis_tdata": Out(output_width),
+        **({"m_axis_tkeep": Out(bus.width)} if bus.filter and bus.wide else {}),
+        **({"m_axis_tuser": Out(bus.user_bits)} if bus.filter else {}),
         "m_axis_tlast": Out(1),
         "m_axis_tvalid": Out(1),
         "m_axis_tready": In(1),
+        **(FILTER_PORTS if bus.filter else {}),
     }
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from amaranth.lib import wiring
+
 from pysim.engine import Recogniser
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
@@ -14,6 +16,7 @@ from pysim.grammar.analysis import nullable, shortest_lengths
 from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
+from pysim.wire.bus import Bus
 from pysim.wire.protocol import STATUS_BITS, Request, Response, Status, status_of
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
@@ -21,6 +24,9 @@ from rtl_gen.design import Datasheet, Design
 from rtl_gen.lib.estimate import Estimate
 from rtl_gen.lib.lanes import Lanes
 from rtl_gen.lib.streams import Core
+from rtl_gen.packets.parsers import packet_shell
+
+_ONLY_A_STATUS = "The response is one word: the status."
 
 
 class Reading(NamedTuple):
@@ -40,12 +46,13 @@ class TooLargeError(ParsegateError):
 class GrammarDesign(Design):
     kind = "fanty"
     output_width = STATUS_BITS
-    response_notes: Sequence[str] = ("The response is one word: the status.",)
+    response_notes: Sequence[str] = (_ONLY_A_STATUS,)
 
     def __init__(self, grammar: Grammar, options: Options) -> None:
         self.grammar = grammar
         self.options = options
         self.input_width = wire.token_width(grammar.alphabet)
+        self.bus = Bus.of(vars(options))
 
     @abstractmethod
     def check_size(self) -> None:
@@ -61,6 +68,22 @@ class GrammarDesign(Design):
     def estimate(self, family: str) -> Estimate:
         """One lane without the shell. It must work, roughly, for a core too large to build."""
         raise ParsegateError("a core with these options has no estimate")
+
+    @property
+    def sends_only_status(self) -> bool:
+        return self.output_width == STATUS_BITS
+
+    def verdict_cell(self) -> Any:
+        """If the design `sends_only_status`: a fresh lane for a wide bus, with no handshake.
+
+        It takes `token` and `last` while `valid`, with gaps anywhere or none. Exactly `latency`
+        clocks after a last token it is `done`, with `accepted` and `overflow`. It never sees the
+        empty sentence, and need not count `max_len`.
+        """
+        raise NotImplementedError
+
+    def cell_estimate(self, family: str) -> Estimate:
+        return self.estimate(family)
 
     def clocks(self, length: int) -> int:
         """What one lane takes for a sentence of this length, when they come back to back."""
@@ -109,7 +132,10 @@ class GrammarDesign(Design):
 
     @property
     def patience(self) -> int:  # type: ignore[override]
-        return self.lane_patience()
+        stored = self.bus.capacity if self.bus.wide or self.bus.filter else 0
+        return (
+            self.lane_patience() + 2 * stored + (0 if self.bus.plain else 8 * self.bus.width + 64)
+        )
 
     def check_accepts_something(self) -> None:
         """Refuse a core that could only reject, unless it can learn more rules."""
@@ -140,6 +166,9 @@ class GrammarDesign(Design):
         lanes = [self.lane() for _ in range(self.options.lanes)]
         return Lanes(lanes) if len(lanes) > 1 else lanes[0]
 
+    def shell(self) -> wiring.Component:
+        return super().shell() if self.bus.plain else packet_shell(self)
+
     def golden(self) -> Callable[[Request], Response]:
         parse, alphabet = self.parser(), self.grammar.alphabet
 
@@ -162,16 +191,17 @@ class GrammarDesign(Design):
         tokens = "one byte"
         if alphabet.words is not None:
             tokens = f"one word's token number; {alphabet.size} or more is an unknown word"
+        beats = (
+            f"Each beat of a request is {tokens}. TUSER = ALTERNATIVE says that the next beat "
+            "is another choice for the same position. A lone beat with TUSER = EMPTY is the "
+            "empty sentence."
+        )
+        notes = [n for n in self.response_notes if not (self.bus.filter and n == _ONLY_A_STATUS)]
         return Datasheet(
             summary=f"{'Finds' if options.scan else 'Parses'} "
             f"{self.grammar.symbols[self.grammar.start].name}, of {limit}, "
             f"with the {options.arch} architecture.",
-            protocol=[
-                f"Each beat of a request is {tokens}. TUSER = ALTERNATIVE says that the next beat "
-                "is another choice for the same position. A lone beat with TUSER = EMPTY is the "
-                "empty sentence.",
-                *self.response_notes,
-            ],
+            protocol=[*([beats] if self.bus.plain else []), *notes],
             constants={"MAX_LEN": options.max_len} if options.max_len else {},
             tables=self.tables(),
         )

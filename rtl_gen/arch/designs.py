@@ -11,6 +11,7 @@ from pysim.errors import ParsegateError
 from pysim.grammar import stored
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
+from pysim.wire.bus import BUS_OPTIONS
 from pysim.wire.limits import check_max_len
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.options import FLAGS, Options, flag
@@ -41,7 +42,21 @@ def unchecked_design(chosen: Architecture, grammar: Grammar, options: Options) -
         rule_named(grammar, rule)
     options = dataclasses.replace(options, arch=chosen.arch)
     design: GrammarDesign = pkgutil.resolve_name(chosen.design)(grammar, options)
+    _check_bus(design)
     return design
+
+
+def _check_bus(design: GrammarDesign) -> None:
+    options = design.options
+    asked = [flag(name) for name in options.given() if name in BUS_OPTIONS]
+    if asked and design.grammar.alphabet.words is not None:
+        raise ParsegateError(f"{asked[0]} needs a grammar over bytes, and this one is over words")
+    if design.bus.wide and options.lanes > 1:
+        raise ParsegateError("--lanes cannot go with --width, which has a lane for each byte")
+    if design.bus.filter and not design.sends_only_status:
+        raise ParsegateError(
+            "--filter sends the packets themselves, so it cannot send more than a verdict"
+        )
 
 
 def restore(settings: dict[str, Any], folder: Path) -> GrammarDesign:

@@ -10,10 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from amaranth.lib import wiring
+
 from pysim.errors import Location, ParsegateError
 from pysim.text.files import PathLike, read_text
+from pysim.wire.bus import PLAIN, Bus
 from rtl_gen.bundle.escape import check_module_name
 from rtl_gen.design import Design
+from rtl_gen.shell import shell_ports
 
 FORMAT = "parsegate-bundle"
 VERSION = 2
@@ -52,6 +56,15 @@ class Manifest:
     @property
     def reset_port(self) -> str:
         return RESET_PORTS[self.reset]
+
+    @property
+    def bus(self) -> Bus:
+        return Bus.of(self.settings) if self.kind == "fanty" else PLAIN
+
+    @property
+    def ports(self) -> dict[str, wiring.Member]:
+        """All but the clock and the reset."""
+        return shell_ports(self.input_width, self.output_width, self.bus)
 
     def to_json(self) -> str:
         fields = {"format": FORMAT, "version": VERSION, **dataclasses.asdict(self)}
@@ -111,6 +124,7 @@ def _checked(fields: Any) -> Manifest:
         "reset": manifest.reset in RESET_PORTS,
         "build_id": re.fullmatch("[0-9a-f]{16}", manifest.build_id),
         "widths or patience": all(type(number) is int and number > 0 for number in numbers),
+        "settings": isinstance(manifest.settings, dict) and manifest.bus,
         "sha256": isinstance(manifest.sha256, dict),
         "files": all(re.fullmatch(r"\w[\w.-]*", name) for name in manifest.files),
     }

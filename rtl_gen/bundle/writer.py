@@ -15,7 +15,6 @@ from rtl_gen.bundle.manifest import FILE_NAME, RESET_PORTS, Bundle, Manifest
 from rtl_gen.bundle.vectors import STORED_CASES, bench_source, golden_vectors
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog
-from rtl_gen.shell import Shell
 
 
 def write_bundle(
@@ -30,15 +29,15 @@ def write_bundle(
         raise ParsegateError(f"reset is active 'high' or 'low', not {reset!r}")
     if not force:
         _check_unedited(Path(folder))
-    core = to_verilog(Shell(design.core()), f"{name}_core").encode()
+    core = to_verilog(design.shell(), f"{name}_core").encode()
     files = {f"{name}_core.v": core, **design.files()}
     manifest = Manifest(
         name=name,
         kind=design.kind,
         build_id=build_id(design, core),
         reset=reset,
-        input_width=design.input_width,
-        output_width=design.output_width,
+        input_width=design.data_widths[0],
+        output_width=design.data_widths[1],
         patience=design.patience,
         settings=design.settings(),
         files=[],

@@ -14,6 +14,7 @@ from rtl_gen.arch.registry import offering
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.flow.devices import Device, device_named
 from rtl_gen.lib.estimate import Estimate, buffers_estimate
+from rtl_gen.packets.estimate import bus_estimate
 
 # Estimates can be low, and nextpnr seldom routes a device that is wholly full.
 _USABLE_SHARE = 0.85
@@ -36,7 +37,12 @@ class Candidate:
         family = device_named(board.device if board else target).family
         buffers = buffers_estimate(design.input_width, design.output_bits)
         lane = design.estimate(family)
-        total = buffers + ((lane + buffers) * lanes if lanes > 1 else lane)
+        core = (lane + buffers) * lanes if lanes > 1 else lane
+        if design.bus.plain:
+            total = buffers + core
+        else:
+            cell = design.cell_estimate(family) if design.sends_only_status else None
+            total = bus_estimate(design.bus, cell, core, design.output_bits, family)
         return total + Estimate(*board.bridge) if board else total
 
     def fits(self, target: str) -> bool:
@@ -51,7 +57,9 @@ class Candidate:
         )
 
     def clocks(self, length: int) -> int:
-        """Clocks a sentence, back to back. No number of lanes takes more than a token a clock."""
+        """Clocks a sentence, back to back. No number of lanes takes more than a beat a clock."""
+        if self.design.bus.wide:
+            return -(-(self.design.bus.offset + length) // self.design.bus.width)
         return max(length, -(-self.design.clocks(length) // self.design.options.lanes))
 
 

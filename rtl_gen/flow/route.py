@@ -6,9 +6,8 @@ from rtl_gen.bundle.manifest import Bundle, Manifest
 from rtl_gen.flow.devices import device_named
 from rtl_gen.flow.families import FAMILIES, PINS_FILE
 from rtl_gen.flow.job import Job
-from rtl_gen.shell import shell_ports
 
-_CONTROL_PINS = 10
+_BUSES = ("tdata", "tkeep", "tuser", "count")  # in the order in which they lose their pins
 _AIM_MHZ = 300  # out of reach, so that nextpnr tries its best
 
 
@@ -17,13 +16,18 @@ def device_job(bundle: Bundle, device_name: str, target_mhz: float | None = None
     family = FAMILIES[device.family]
     script = [f"read_verilog {' '.join(manifest.sources)}"]
     script.append(family.synthesis_command(manifest.name, multipliers=device.dsp > 0))
-    with_data = manifest.input_width + manifest.output_width + _CONTROL_PINS <= device.pins
-    if not with_data:
+    widths = {name: member.shape for name, member in manifest.ports.items()}
+    for suffix in _BUSES:
+        names = [name for name in widths if name.endswith(suffix)]
+        if not names or 2 + sum(widths.values()) <= device.pins:
+            continue
         # A small package cannot bring out wide buses. The registers behind them stay.
+        pattern = names[0] if len(names) == 1 else f"?_axis_{suffix}"
         if device.family == "gowin":  # whose synthesis adds the pins' buffers
-            script.append(f"delete {manifest.name}/w:?_axis_tdata %x t:?BUF %i")
-        script.append(f"delete -port {manifest.name}/?_axis_tdata")
-    pins = zip(_port_bits(manifest, with_data), device.pin_names, strict=False)
+            script.append(f"delete {manifest.name}/w:{pattern} %x t:?BUF %i")
+        script.append(f"delete -port {manifest.name}/{pattern}")
+        widths = {name: width for name, width in widths.items() if name not in names}
+    pins = zip(_port_bits(manifest, widths), device.pin_names, strict=False)
     placement = "".join(family.pin_constraint.format(port=port, pin=pin) for port, pin in pins)
     return Job(
         bundle=bundle,
@@ -38,12 +42,9 @@ def device_job(bundle: Bundle, device_name: str, target_mhz: float | None = None
     )
 
 
-def _port_bits(manifest: Manifest, with_data: bool) -> list[str]:
+def _port_bits(manifest: Manifest, widths: dict[str, int]) -> list[str]:
     """Every bit of the ports, with the handshakes, which are hardest to time, before the data."""
-    ports = shell_ports(manifest.input_width, manifest.output_width)
     bits = ["clk", manifest.reset_port]
-    for name in sorted(ports, key=lambda name: ports[name].shape):
-        width = ports[name].shape
-        if with_data or not name.endswith("tdata"):
-            bits += [f"{name}[{bit}]" for bit in range(width)] if width > 1 else [name]
+    for name, width in sorted(widths.items(), key=lambda port: port[1]):
+        bits += [f"{name}[{bit}]" for bit in range(width)] if width > 1 else [name]
     return bits

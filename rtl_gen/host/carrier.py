@@ -33,10 +33,11 @@ def carrier(
     """
 
     def carry(requests: Iterable[Request]) -> Iterator[tuple[Response, int | None]]:
+        requests = map(design.bus.checked, requests)
         if port is not None:
             return port.carry(design, requests, restoring)
         if engine == "model":
-            return ((response, None) for response in map(design.golden(), requests))
+            return ((response, None) for response in map(design.shell_golden(), requests))
         from rtl_gen.sim.exchange import simulate
 
         return (

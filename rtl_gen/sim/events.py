@@ -17,9 +17,17 @@ class WordEvent(NamedTuple):
     clock: int
     data: int
     last: bool
+    keep: int = 1
 
 
-Event = Started | WordEvent
+class Verdict(NamedTuple):
+    """A filter gave a packet's status. If it passes, its first beat comes out at the same clock."""
+
+    clock: int
+    status: int
+
+
+Event = Started | WordEvent | Verdict
 
 
 class CoreHangError(RuntimeError):

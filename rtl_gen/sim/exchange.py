@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pysim.errors import check_choice
-from pysim.wire.protocol import Request
+from pysim.wire.bus import Bus
+from pysim.wire.protocol import Request, Status
 from rtl_gen.design import Design
 from rtl_gen.sim import amaranth_engine, verilog_engine
-from rtl_gen.sim.events import Event, Started
+from rtl_gen.sim.events import Event, Started, Verdict
 
 ENGINES = ("amaranth", "icarus", "verilator")
 
@@ -35,11 +36,11 @@ def simulate(
     check_choice("simulator", engine, ENGINES)
     overlap = design.pipelined if back_to_back is None else back_to_back
     if engine == "amaranth":
-        return _exchanges(amaranth_engine.run(design, requests, overlap))
-    return _exchanges(verilog_engine.run(design, requests, overlap, engine))
+        return _exchanges(amaranth_engine.run(design, requests, overlap), design.bus)
+    return _exchanges(verilog_engine.run(design, requests, overlap, engine), design.bus)
 
 
-def _exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
+def _exchanges(events: Iterable[Event], bus: Bus) -> Iterator[Exchange]:
     starts: deque[int] = deque()
     words: list[int] = []
     answered = 0
@@ -49,7 +50,12 @@ def _exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
             continue
         if not words:
             answered = event.clock
-        words.append(event.data)
-        if event.last:
+        if isinstance(event, Verdict):
+            words.append(event.status)
+            ends = event.status != Status.ACCEPT
+        else:
+            words += bus.kept(event.data, event.keep) if bus.filter else [event.data]
+            ends = event.last
+        if ends:
             yield Exchange(words, starts.popleft(), answered, event.clock)
             words = []

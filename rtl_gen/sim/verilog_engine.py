@@ -12,28 +12,29 @@ import platformdirs
 
 from pysim.errors import ParsegateError
 from pysim.text.files import write_whole
+from pysim.wire.bus import Bus
 from pysim.wire.protocol import Request
 from rtl_gen import tools
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog
-from rtl_gen.shell import Shell
-from rtl_gen.sim.events import CoreHangError, Event, Started, WordEvent
+from rtl_gen.sim.events import CoreHangError, Event, Started, Verdict, WordEvent
 
 _CACHED_PROGRAMS = 32
 
 
 def run(design: Design, requests: Iterable[Request], overlap: bool, engine: str) -> Iterator[Event]:
-    sources = {
-        "host.v": (resources.files("rtl_gen.sim") / "host.v").read_text(encoding="utf-8"),
-        "dut.v": to_verilog(Shell(design.core()), "dut"),
-    }
+    bus, host = design.bus, (resources.files("rtl_gen.sim") / "host.v").read_text(encoding="utf-8")
+    defines = "`define WIDE\n" * bus.wide + "`define FILTER\n" * bus.filter
+    sources = {"host.v": defines + host, "dut.v": to_verilog(design.shell(), "dut")}
     parameters = [
-        f"INPUT_WIDTH={design.input_width}",
-        f"OUTPUT_WIDTH={design.output_width}",
+        f"INPUT_WIDTH={design.data_widths[0]}",
+        f"OUTPUT_WIDTH={design.data_widths[1]}",
+        f"KEEP_WIDTH={bus.width}",
+        f"USER_WIDTH={bus.user_bits}",
         f"PATIENCE={design.patience}",
     ]
     with tools.scratch_folder({}) as folder:
-        _write_requests(folder / "requests.txt", requests)
+        _write_requests(folder / "requests.txt", requests, bus)
         command = compile_program(engine, folder, sources, parameters)
         tools.run([*command, *(["+overlap"] if overlap else [])], folder)
         yield from _read_events(folder / "events.txt")
@@ -78,13 +79,12 @@ def _build_verilator(
     return [program]
 
 
-def _write_requests(path: Path, requests: Iterable[Request]) -> None:
+def _write_requests(path: Path, requests: Iterable[Request], bus: Bus) -> None:
     with path.open("w", encoding="ascii") as file:
         for request in requests:
-            final = len(request) - 1
             file.writelines(
-                f"{data:x} {kind:x} {index == final:x}\n"
-                for index, (data, kind) in enumerate(request)
+                f"{data:x} {keep:x} {user:x} {last:x}\n"
+                for data, keep, user, last in bus.transfers(request)
             )
 
 
@@ -96,5 +96,7 @@ def _read_events(path: Path) -> Iterator[Event]:
                     raise CoreHangError("the core stopped answering")
                 case [clock]:
                     yield Started(int(clock, 16))
-                case [clock, data, last]:
-                    yield WordEvent(int(clock, 16), int(data, 16), last == "1")
+                case [clock, status]:
+                    yield Verdict(int(clock, 16), int(status, 16))
+                case [clock, data, last, keep]:
+                    yield WordEvent(int(clock, 16), int(data, 16), last == "1", int(keep, 16))

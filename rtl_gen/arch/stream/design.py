@@ -13,6 +13,7 @@ from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
 from pysim.wire.limits import span_limit
 from pysim.wire.protocol import Status
 from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.stream.cell import ColumnCell
 from rtl_gen.arch.stream.estimate import column_estimate, column_estimate_by_terms
 from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes
 from rtl_gen.lib.estimate import Estimate, intake_estimate, queue_estimate, registers
@@ -71,13 +72,8 @@ class StreamDesign(GrammarDesign):
 
     def estimate(self, family: str) -> Estimate:
         if self.lowered.terms > MAX_TERMS:
-            return column_estimate_by_terms(self.lowered.terms, family)
-        classes = input_classes(self.plan, self.lowered.grammar).values()
-        return (
-            intake_estimate(self.grammar.alphabet, list(classes), self.options.max_len)
-            + column_estimate(self.plan, family)
-            + self._results_estimate(family)
-        )
+            return self.cell_estimate(family)
+        return self.cell_estimate(family) + self._results_estimate(family)
 
     def _results_estimate(self, family: str) -> Estimate:
         """The flags and the status that go along with each token, and the queue behind them."""
@@ -87,6 +83,16 @@ class StreamDesign(GrammarDesign):
     def pipeline(self) -> ColumnPipeline:
         max_len = None if self.options.scan else self.options.max_len
         return ColumnPipeline(self.plan, self.lowered.grammar, max_len, self.accepts_empty)
+
+    def verdict_cell(self) -> ColumnCell:
+        return ColumnCell(ColumnPipeline(self.plan, self.lowered.grammar, None, False))
+
+    def cell_estimate(self, family: str) -> Estimate:
+        if self.lowered.terms > MAX_TERMS:
+            return column_estimate_by_terms(self.lowered.terms, family)
+        classes = list(input_classes(self.plan, self.lowered.grammar).values())
+        intake = intake_estimate(self.grammar.alphabet, classes, self.options.max_len)
+        return intake + column_estimate(self.plan, family)
 
     def lane(self) -> Core:
         return StreamCore(self)

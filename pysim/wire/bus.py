@@ -1,0 +1,182 @@
+"""How sentences of bytes travel on a packet bus: wide beats, headers, delimiters and filtering.
+
+A request is still a list of tokens, one for each byte of a packet, and gets one response. That of
+a filter is its verdict, and then the bytes that it passes.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from pysim.errors import ParsegateError
+from pysim.wire.protocol import Beat, Kind, Request, Response, Status, status_of
+
+MAX_WIDTH = 64
+MAX_USER_BITS = 256
+MAX_OFFSET = 65_535
+BUFFER_BEATS = (64, 65_536)
+_LONGEST_TEST = 32_768  # bytes; a simulator spends a clock on each
+
+
+class Transfer(NamedTuple):
+    """TDATA, TKEEP, TUSER and TLAST at one clock."""
+
+    data: int
+    keep: int
+    user: int
+    last: bool
+
+
+@dataclass(frozen=True)
+class Bus:
+    """Each field is the option of the same name."""
+
+    width: int = 1
+    filter: bool = False
+    user_bits: int = 2
+    buffer: int = 4096
+    offset: int = 0
+    delimiter: int | None = None
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Bus:
+        bus = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
+        bus._check()
+        return bus
+
+    def _check(self) -> None:
+        limits = {
+            "width": (1, MAX_WIDTH),
+            "user_bits": (1, MAX_USER_BITS),
+            "buffer": BUFFER_BEATS,
+            "offset": (0, MAX_OFFSET),
+            **({} if self.delimiter is None else {"delimiter": (0, 0xFF)}),
+        }
+        for name, (low, high) in limits.items():
+            value = getattr(self, name)
+            if type(value) is not int or not low <= value <= high:
+                flag = name.replace("_", "-")
+                raise ParsegateError(f"--{flag} takes {low:,} to {high:,}, not {value!r}")
+        if self.buffer.bit_count() > 1:
+            raise ParsegateError(f"--buffer takes a power of two, not {self.buffer}")
+        if self.user_bits != Bus.user_bits and not self.filter:
+            raise ParsegateError("--user-bits needs --filter")
+        if self.buffer != Bus.buffer and not (self.filter or self.wide):
+            raise ParsegateError("--buffer needs --filter or --width")
+        if self.filter and self.offset >= self.capacity:
+            raise ParsegateError(
+                f"--offset {self.offset} skips all that the filter can hold; raise --buffer"
+            )
+
+    @property
+    def plain(self) -> bool:
+        """Whether a beat is one token, whose kind is on TUSER, and a packet is one sentence."""
+        return self == PLAIN
+
+    @property
+    def wide(self) -> bool:
+        return self.width > 1
+
+    @property
+    def reads_user(self) -> bool:
+        """Whether TUSER can say that a beat is EMPTY."""
+        return not self.filter and self.delimiter is None
+
+    @property
+    def capacity(self) -> int:
+        """The bytes of the longest packet that a filter can pass."""
+        return self.buffer * self.width
+
+    def data_widths(self, token_bits: int, word_bits: int) -> tuple[int, int]:
+        """Of TDATA in and out."""
+        beat_bits = token_bits * self.width
+        return beat_bits, beat_bits if self.filter else word_bits
+
+    def packet(self, request: Request) -> bytes:
+        """The bytes that carry a request, with the delimiter."""
+        if fault := self._fault(request):
+            raise ParsegateError(fault)
+        ending = [] if self.delimiter is None else [self.delimiter]
+        return bytes([*_bytes_in(request), *ending])
+
+    def checked(self, request: Request) -> Request:
+        if not self.plain:
+            self.packet(request)
+        return request
+
+    def _fault(self, request: Request) -> str | None:
+        if [kind for _, kind in request] == [Kind.EMPTY]:
+            if self.filter and not self.wide and self.delimiter is None:
+                return "a filter has no empty packet without --width or --delimiter"
+        elif any(kind != Kind.TOKEN for _, kind in request):
+            return "with --width, --filter, --offset or --delimiter, a position has only one byte"
+        elif self.delimiter in _bytes_in(request):
+            return f"a sentence cannot hold the delimiter, {self.delimiter:#04x}"
+        return None
+
+    def transfers(self, request: Request) -> list[Transfer]:
+        """The fewest beats that carry a request."""
+        if self.plain:
+            final = len(request) - 1
+            return [Transfer(data, 1, kind, n == final) for n, (data, kind) in enumerate(request)]
+        packet, width = self.packet(request), self.width
+        pieces = [packet[at : at + width] for at in range(0, len(packet), width)] or [b""]
+        user = Kind.EMPTY if self.reads_user and not packet else Kind.TOKEN
+        return [
+            Transfer(int.from_bytes(piece, "little"), (1 << len(piece)) - 1, user, n == len(pieces))
+            for n, piece in enumerate(pieces, 1)
+        ]
+
+    def kept(self, data: int, keep: int) -> list[int]:
+        """The bytes of one beat."""
+        return [byte for n, byte in enumerate(data.to_bytes(self.width, "little")) if keep >> n & 1]
+
+    def golden(self, parse: Callable[[Request], Response]) -> Callable[[Request], Response]:
+        """The responses on this bus, from those of a core on the plain one."""
+
+        def respond(request: Request) -> Response:
+            packet = self.packet(request)
+            if self.filter and len(packet) > self.capacity:
+                return [Status.TOO_LONG]
+            response = parse(_request_for(_bytes_in(request)[self.offset :]))
+            if not self.filter:
+                return response
+            status = status_of(response)
+            return [status, *packet] if status == Status.ACCEPT else [status]
+
+        return parse if self.plain else respond
+
+    def test_requests(self, sentences: list[Request], seed: int) -> list[Request]:
+        """As many packets: the sentences behind headers, and some that try the bus's own limits."""
+        if self.plain:
+            return sentences
+        rng = random.Random(seed)
+        usable = [byte for byte in range(0x100) if byte != self.delimiter]
+        packets = [
+            rng.choices(usable, k=self.offset)
+            + [byte for byte in _bytes_in(sentence) if byte != self.delimiter]
+            for sentence in sentences
+        ]
+        lengths = [self.offset // 2, self.offset]
+        if (self.filter or self.wide) and self.capacity <= _LONGEST_TEST:
+            lengths.append(self.capacity + 2 * self.width)
+        # The bench sends the later cases only once.
+        for index, length in zip(range(len(packets) - 2, 2, -2), lengths, strict=False):
+            packets[index] = rng.choices(usable, k=length)
+        requests = map(_request_for, packets)
+        return [_request_for(usable[:1]) if self._fault(each) else each for each in requests]
+
+
+PLAIN = Bus()
+BUS_OPTIONS = tuple(each.name for each in fields(Bus))
+
+
+def _bytes_in(request: Request) -> list[int]:
+    return [data for data, kind in request if kind == Kind.TOKEN]
+
+
+def _request_for(packet: Iterable[int]) -> Request:
+    return [Beat(byte) for byte in packet] or [Beat(0, Kind.EMPTY)]

@@ -1,0 +1,1 @@
+"""Parsers on a packet bus: `--width`, `--filter`, `--offset` and `--delimiter`."""
