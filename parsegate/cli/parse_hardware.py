@@ -38,6 +38,23 @@ def selected(args: argparse.Namespace) -> bool:
 def results(
     args: argparse.Namespace, grammar: Grammar, sentences: Iterable[Encoded]
 ) -> Iterator[Result]:
+    """A simulator reads all its sentences first, so an error waits for the results before it."""
+    errors: list[ParsegateError] = []
+
+    def readable() -> Iterator[Encoded]:
+        try:
+            yield from sentences
+        except ParsegateError as error:
+            errors.append(error)
+
+    yield from _results(args, grammar, readable())
+    if errors:
+        raise errors[0]
+
+
+def _results(
+    args: argparse.Namespace, grammar: Grammar, sentences: Iterable[Encoded]
+) -> Iterator[Result]:
     port = port_from(args)
     if _dynamic(args):
         from parsegate.dynamics import settle

@@ -164,6 +164,14 @@ def test_results_come_before_a_located_error(command, file):
     assert err.startswith(f"{path}:3:")
 
 
+@pytest.mark.parametrize("options", [["--engine", "amaranth"], ["--disambiguate"]])
+def test_a_core_gives_results_before_a_located_error(command, file, options):
+    path = file("café noir\n".encode() + b"caf\xe9\n")
+    status, out, err = command("parse", file(CAFE, "g.cfg"), path, "--json", *options)
+    assert (status, [each["status"] for each in objects(out)]) == (2, ["accept"])
+    assert err.startswith(f"{path}:2:4:")
+
+
 def test_the_api_gives_results_before_an_error():
     results = parsegate.loads("S -> 'a'").parse_many(["a", "a a", [[]]])
     assert [bool(next(results)), bool(next(results))] == [True, False]
