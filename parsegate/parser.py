@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import cast
+from typing import Unpack, cast
 
 from pysim.engine import longest_matches
 from pysim.engine.judge import Judge
@@ -13,7 +13,7 @@ from pysim.errors import Diagnostic, ParsegateError
 from pysim.forest import Forest
 from pysim.grammar.checks import warnings
 from pysim.grammar.model import Grammar
-from pysim.grammar.readers import grammar_from_text, read_grammar
+from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.grammar.streams import stream_tokens
 from pysim.results.result import Result
@@ -124,13 +124,12 @@ def load(
     path: PathLike,
     *,
     format: str | None = None,
-    start: str | None = None,
-    raw_bytes: bool = False,
     max_len: int | None = None,
     threads: int | None = None,
+    **options: Unpack[GrammarOptions],
 ) -> Parser:
     """A parser for a grammar file, whose suffix gives the format unless `format` does."""
-    grammar = read_grammar(path, format=format, start=start, raw_bytes=raw_bytes)
+    grammar = read_grammar(path, format=format, **options)
     return Parser(grammar, max_len=max_len, threads=threads)
 
 
@@ -138,13 +137,12 @@ def loads(
     text: str,
     format: str = "cfg",
     *,
-    start: str | None = None,
-    raw_bytes: bool = False,
     max_len: int | None = None,
     threads: int | None = None,
+    **options: Unpack[GrammarOptions],
 ) -> Parser:
     """A parser for a grammar given as a string."""
-    grammar = grammar_from_text(text, format, start=start, raw_bytes=raw_bytes)
+    grammar = grammar_from_text(text, format, **options)
     return Parser(grammar, max_len=max_len, threads=threads)
 
 

@@ -25,15 +25,43 @@ def add_grammar_arguments(parser: argparse.ArgumentParser) -> None:
         choices=(*FORMATS, "gram"),
         help="the grammar's format (default: by its suffix)",
     )
-    parser.add_argument("--start", metavar="RULE", help="the rule to start from")
     parser.add_argument(
-        "--bytes", action="store_true", help="an ABNF value is one raw byte, not a character"
+        "--with",
+        dest="with_files",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a grammar that defines rules which the others only name; may be repeated",
     )
+    parser.add_argument(
+        "--start",
+        action="append",
+        metavar="RULE",
+        help="the rule to start from; if repeated, a sentence may match any of them",
+    )
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="A=B",
+        help="rule A no longer matches what the regular rule B matches; may be repeated",
+    )
+    values = parser.add_mutually_exclusive_group()
+    about = "an ABNF value is one byte (default, for a file with no value above %%xFF)"
+    values.add_argument("--bytes", action="store_true", help=about)
+    values.add_argument("--chars", action="store_true", help="an ABNF value is one character")
 
 
 def load_grammar(args: argparse.Namespace) -> Grammar:
     """Read the grammar that the arguments name, and print its warnings."""
-    grammar = read_grammar(args.grammar, format=args.format, start=args.start, raw_bytes=args.bytes)
+    grammar = read_grammar(
+        args.grammar,
+        format=args.format,
+        start=args.start,
+        raw_bytes=args.bytes if args.bytes or args.chars else None,
+        with_files=args.with_files,
+        exclude=args.exclude,
+    )
     found = warnings(grammar, unreachable=args.start is None)
     for warning in found[:_WARNINGS_SHOWN]:
         print(warning, file=sys.stderr)

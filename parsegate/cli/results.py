@@ -57,7 +57,7 @@ class Printer:
 
         # The statuses about which there is nothing more to say, so that no `Result` is needed.
         self.plain: dict[int, str] = {}
-        if not (self._count or self._trees or self._report):
+        if not (self._count or self._trees or self._report or grammar.starts):
             for status in Status:
                 if self._brief or (status is Status.ACCEPT and not grammar.weighted):
                     label = status.label
@@ -91,6 +91,8 @@ class Printer:
             line = result.location and result.location._replace(column=0)
             named = line and line.file != "<text>"
             yield f"{line}: {result.reason}" if named else result.reason
+        if fields.get("matched"):
+            yield f"matched: {', '.join(fields['matched'])}"
         if "parses" in fields:
             yield f"parses: {fields['parses']}"
         if "log_probability" in fields and fields["probability"] < 1e-300:

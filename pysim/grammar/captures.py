@@ -37,7 +37,7 @@ def _rule_path(grammar: Grammar, name: str) -> RulePath:
 
 
 def path_name(grammar: Grammar, path: RulePath) -> str:
-    return "/".join(grammar.symbols[symbol].name for symbol in path)
+    return "/".join(grammar.symbols[symbol].rule_name for symbol in path)
 
 
 def in_order(spans: Iterable[Field]) -> list[Field]:

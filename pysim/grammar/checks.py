@@ -26,7 +26,8 @@ def warnings(grammar: Grammar, *, unreachable: bool = True) -> list[Diagnostic]:
     checked = [s for s in named if s in in_use] if is_library else named
     found = [*grammar.notes, *_undefined(grammar, checked), *_unproductive(grammar, checked)]
     found += _odd_words(grammar)
-    unused = [s for s in named if s not in in_use and grammar.rules_of[s]]
+    found, rules_used = list(dict.fromkeys(found)), {grammar.principals[s] for s in in_use}
+    unused = [s for s in named if grammar.principals[s] not in rules_used and grammar.rules_of[s]]
     if unreachable and unused and is_library:
         found.append(_other_entry_points(grammar, unused))
     elif unreachable:

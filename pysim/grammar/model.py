@@ -21,6 +21,9 @@ class Symbol(NamedTuple):
     A hidden nonterminal is a helper that a reader or a lowering added, for a group or a
     repetition. Trees show its children in its place. Lowering fills in `origins`: the user's
     rules that the symbol stands for, whole or in part, by their symbols' numbers.
+
+    Several symbols may be copies of one rule, made for `--exclude` or for the values of features.
+    They share a name, or, where their names show features, a `rule`.
     """
 
     name: str
@@ -28,6 +31,11 @@ class Symbol(NamedTuple):
     tokens: frozenset[int] | None = None
     hidden: bool = False
     origins: frozenset[int] = frozenset()
+    rule: str = ""
+
+    @property
+    def rule_name(self) -> str:
+        return self.rule or self.name
 
 
 class Rule(NamedTuple):
@@ -63,6 +71,8 @@ class Grammar:
     alphabet: Alphabet
     notes: tuple[Diagnostic, ...] = ()
     """Warnings about the grammar's text, which the rules alone no longer show."""
+    starts: tuple[int, ...] = ()
+    """The start rules, if the user named several. `start` is then a hidden choice among them."""
 
     def is_terminal(self, symbol: int) -> bool:
         return self.symbols[symbol].tokens is not None
@@ -73,6 +83,19 @@ class Grammar:
 
     def unit_children(self, symbol: int) -> list[int]:
         return [rule.rhs[0] for rule in self.rules_of[symbol] if len(rule.rhs) == 1]
+
+    def copies_of(self, symbol: int) -> list[int]:
+        """All the symbols that stand for the same rule as this one, itself included."""
+        return [s for s, first in enumerate(self.principals) if first == self.principals[symbol]]
+
+    @cached_property
+    def principals(self) -> tuple[int, ...]:
+        """For each symbol, the first one of its rule. Spans are reported under that number."""
+        first: dict[str, int] = {}
+        return tuple(
+            n if s.hidden or s.tokens is not None else first.setdefault(s.rule_name, n)
+            for n, s in enumerate(self.symbols)
+        )
 
     @cached_property
     def weighted(self) -> bool:

@@ -29,18 +29,17 @@ def read_source(path: PathLike) -> str:
 
 
 class GrammarSource:
-    """The text, with every line ended by LF alone, and the start rule that the user chose."""
+    """The text, with every line ended by LF alone."""
 
-    def __init__(self, text: str, name: str, start: str | None = None) -> None:
+    def __init__(self, text: str, name: str) -> None:
         if len(text) > MAX_FILE_BYTES:
             raise ParsegateError(
                 f"larger than the limit of {MAX_FILE_BYTES:,} characters", Location(name)
             )
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.name = name
-        self.start = start
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
-        if stray := re.search("[\0\x1b\ud800-\udfff]", self.text):
+        if stray := re.search("[\0\ud800-\udfff]", self.text):
             raise self.error(NOT_TEXT, stray.start())
 
     def locate(self, offset: int) -> Location:

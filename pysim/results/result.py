@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from pysim.engine.starts import starts_matched
 from pysim.errors import Location
 from pysim.forest import Forest, Tree
 from pysim.forest.tree import TreeSummary
@@ -136,7 +137,18 @@ class Result:
     def spans_of(self, *rules: str) -> list[Slot]:
         """The non-empty spans of these rules in all complete parses, from left to right."""
         symbols = {rule_named(self.grammar, rule) for rule in rules}
-        return self._named(span for span in self._used_spans() if span[0] in symbols)
+        principals = self.grammar.principals
+        spans = {(principals[symbol], start, n) for symbol, start, n in self._used_spans()}
+        return self._named(span for span in spans if span[0] in symbols)
+
+    @cached_property
+    def matched(self) -> list[str]:
+        """The names of the start rules that match, in the order given."""
+        grammar = self.grammar
+        if not self:
+            return []
+        starts = starts_matched(grammar, self.encoded.sentence)
+        return [grammar.symbols[symbol].rule_name for symbol in starts]
 
     def _used_spans(self) -> Iterable[Span]:
         if self.slots is not None:
@@ -145,7 +157,7 @@ class Result:
 
     def _named(self, spans: Iterable[Span]) -> list[Slot]:
         return [
-            Slot(self.grammar.symbols[symbol].name, start, length, self.text_of(start, length))
+            Slot(self.grammar.symbols[symbol].rule_name, start, length, self.text_of(start, length))
             for symbol, start, length in sorted(spans, key=lambda s: (s[1], -s[2], s[0]))
         ]
 
@@ -190,6 +202,8 @@ class Result:
         fields: dict[str, Any] = {"status": self.status.label}
         if self.location and self.location.line:
             fields["line"] = self.location.line
+        if self.grammar.starts:
+            fields["matched"] = self.matched
         if count:
             fields["parses"] = "infinite" if self.parses == math.inf else self.parses
         if trees:

@@ -11,14 +11,20 @@ from pysim.errors import ParsegateError
 ABNF = [
     ('r = "aB1"', ["ab1", "AB1"], ["ab", "ab\x11"]),
     ('r = %s"aB" %I"c"', ["aBc", "aBC"], ["abc"]),
-    ("r = %d13.10 / %b1000001 / %X62-63 / %xE9", ["\r\n", "A", "c", "é"], ["a", b"\xe9"]),
+    ("r = %d13.10 / %b1000001 / %X62-63 / %xE9", ["\r\n", "A", "c", b"\xe9"], ["a", "é"]),
+    ("r = %xE9 / %x100", ["é", "Ā"], [b"\xe9"]),
+    ('r = "a"\n  =/ "b"', ["a", "b"], ["ab"]),
+    ('r = <s> <DIGIT>\ns = <s, see [X], Section 2>\ns = "a"', ["a1"], ["a"]),
+    ("r = DIGIT\nDIGIT = <Defined in RFC 5234>", ["1"], ["a"]),
+    ("r = 1#ALPHA", ["a", "a,b", "a ,b,", "a , ,b,c", " ,\ta"], ["", ",", ", ,", "a b", " a"]),
+    ('r = #"a" "/" 2#3"b"', ["/b,b", ", ,/b,,b,b,", "a,a/b, b"], ["a/b,", "/b,b,b,b"]),
     ('r = 2"a" *1"b" 1*2"c" [""]', ["aac", "aabcc"], ["ac", "aabbc", "aaccc"]),
     ('r = "a"\nR =/ "b"\nr =/ Other\nOTHER = "c"', ["a", "b", "c"], ["d"]),
     ('   r = "a" ; x = "y"\n\n\t / ";"\n   s\n     = "z"', ["a", ";"], ["y", "z"]),
     ('r = "a"\r\n  "b"\r\n', ["ab"], ["a"]),
     ('r = "a" 0<prose>\nunused = <any\n  text>', ["a"], ["aa"]),
     ("r = HEXDIG LWSP VCHAR", ["f!", "9 \r\n\t~"], ["g!", "9\r\n~"]),
-    ("r = BIT CHAR CTL DQUOTE OCTET", ['1\x01\x7f"\xff'], ['1\x00\x7f"a', '2a\x00"a']),
+    ("r = BIT CHAR CTL DQUOTE OCTET", [b'1\x01\x7f"\xff'], ['1\x00\x7f"a', '2a\x00"a']),
     ('r = cr CRLF\ncr = "credit"', ["credit\r\n"], ["creditcredit\n"]),
     ('r = ALPHA\nALPHA =/ "_"', ["q", "_"], ["1"]),
     ('r = "\\" "a"', ["\\a"], ["a"]),
@@ -77,11 +83,10 @@ def test_abnf_starts_from_the_first_rule_unless_it_is_a_small_part():
 
 
 def test_abnf_warns_only_about_the_part_in_use():
-    text = 'r = a / gone\na = "1"\na = "2"\nx = lost\nx = "3"\ny = x'
+    text = 'r = a / gone\na = "1"\na =/ "2"\nx = lost\nx = "3"\ny = x'
     parser = loads(text, "abnf")
     assert parser.accepts_many(["1", "2"]) == [True, True]
     assert [str(warning).removeprefix("<grammar>:") for warning in parser.warnings] == [
-        "3:1: warning: 'a' is also defined on line 2; both count, as with '=/'",
         "1:9: warning: 'gone' is undefined: it has no rule, so it matches nothing",
         "6:1: warning: unreachable from the start rule 'r': 'y' and 1 more; --start picks another",
     ]

@@ -1,7 +1,5 @@
 """The tree between a grammar's text and its rules."""
 
-import pytest
-
 from pysim.grammar.expressions.rules import make_rules
 from pysim.grammar.readers.abnf import AbnfReader
 from pysim.grammar.readers.cfg import PcfgReader
@@ -41,12 +39,6 @@ def test_each_file_has_its_own_names(tmp_path):
     tree = read(JsgfReader, "import <lib.x>; <r> = <x> <y>; <y> = a;", str(tmp_path / "g.gram"))
     assert f"Literal text='b' at {tmp_path / 'lib.gram'}:1:38" in str(tree)
     assert {s.name for s in make_rules(tree).symbols} == {"r", "y", "lib.x", "lib.y", "a", "b"}
-
-
-@pytest.mark.parametrize(("raw_bytes", "data"), [(True, b"\xe9"), (False, "é".encode())])
-def test_bytes_or_characters_are_chosen_after_reading(raw_bytes, data):
-    grammar = make_rules(read(AbnfReader, "r = %xE9"), raw_bytes=raw_bytes)
-    assert [grammar.symbols[s].tokens for s in grammar.rules[0].rhs] == [{byte} for byte in data]
 
 
 def test_the_deepest_tree_can_be_printed():

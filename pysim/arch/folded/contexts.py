@@ -14,6 +14,7 @@ A span of A is in a complete parse exactly when A' derives the rest of the ring.
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -27,17 +28,19 @@ def seam_token(alphabet: Alphabet) -> int:
     return alphabet.size
 
 
-def add_contexts(grammar: Grammar, reported: Sequence[int]) -> tuple[Grammar, tuple[int, ...]]:
-    """The grammar over rings, and for each reported A, a new symbol with the one rule `-> A A'`.
+def add_contexts(
+    grammar: Grammar, reported: Sequence[Sequence[int]]
+) -> tuple[Grammar, tuple[int, ...]]:
+    """The grammar over rings, and for each reported rule a new symbol.
 
-    Rules must have one or two symbols.
+    That has a rule `-> A A'` for each copy A of the reported one. Rules must have one or two symbols.
     """
     parents: dict[int, list[int]] = defaultdict(list)
     for rule in grammar.rules:
         for child in rule.rhs:
             parents[child].append(rule.lhs)
     draft = Draft(grammar)
-    needed = closure([grammar.start, *reported], parents.__getitem__)
+    needed = closure([grammar.start, *itertools.chain(*reported)], parents.__getitem__)
     around = {symbol: draft.helper(symbol) for symbol in sorted(needed)}
     seam = draft.terminal(frozenset({seam_token(grammar.alphabet)}))
 
@@ -49,6 +52,7 @@ def add_contexts(grammar: Grammar, reported: Sequence[int]) -> tuple[Grammar, tu
             for index, child in enumerate(rhs)
             if child in around
         ]
-    slots = tuple(draft.helper(symbol) for symbol in reported)
-    productions += [(slot, (s, around[s])) for slot, s in zip(slots, reported, strict=True)]
+    slots = tuple(draft.helper(copies[0]) for copies in reported)
+    for slot, copies in zip(slots, reported, strict=True):
+        productions += [(slot, (symbol, around[symbol])) for symbol in copies]
     return draft.finish(productions), slots

@@ -35,12 +35,14 @@ def fold(
         ]
         return plan if optimise else []
 
+    copies = [grammar.copies_of(symbol) for symbol in reported]
+    kept = [symbol for each in copies for symbol in each]
     done = Rewriting.begin(grammar, max_len)
     if optimise:
-        done = done.run(("token classes", partial(passes.merge_token_classes, keep=reported)))
-    done = done.run(("shared prefixes", passes.share_prefixes), *merging(reported))
+        done = done.run(("token classes", partial(passes.merge_token_classes, keep=kept)))
+    done = done.run(("shared prefixes", passes.share_prefixes), *merging(kept))
     slots: tuple[int, ...] = ()
     if reported:
-        ring, slots = add_contexts(done.grammar, reported)
+        ring, slots = add_contexts(done.grammar, copies)
         done = done.after("contexts", ring).run(*merging(slots))
     return Folded(done.grammar, slots, done.effects)

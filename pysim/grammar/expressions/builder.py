@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from pysim.errors import Diagnostic, Location, ParsegateError
 from pysim.grammar.expressions import utf8
-from pysim.grammar.model import Alphabet, Grammar, Rule, Symbol
+from pysim.grammar.model import Alphabet, Rule, Symbol
 from pysim.grammar.sentences import token_name
 from pysim.grammar.source import GrammarSource, check_size
 from pysim.graphs import closure
@@ -66,12 +66,14 @@ class Builder:
     def byte_class(self, mask: int) -> int:
         if mask not in self._byte_classes:
             values = [value for value in range(mask.bit_length()) if mask >> value & 1]
-            symbol = self._byte_classes[mask] = self.add(_class_name(values), frozenset(values))
+            symbol = self._byte_classes[mask] = self.add(class_name(values), frozenset(values))
             self._masks[symbol] = mask
         return self._byte_classes[mask]
 
     def string(self, text: str, ignore_case: bool) -> Run:
         """These characters, as UTF-8. As in ABNF, only ASCII letters have two cases."""
+        if problem := check_size(0, self._symbol_uses + len(text)):
+            raise ParsegateError(problem, self.location)
         if not (ignore_case or text.isascii()):
             return tuple(s for code in map(ord, text) for s in self.characters([(code, code)]))
         data = text.encode()
@@ -118,11 +120,11 @@ class Builder:
     def reached_from(self, roots: Iterable[int]) -> set[int]:
         return closure(roots, lambda symbol: set().union(*self.choices.get(symbol, ())))
 
-    def first_undefined(self, start: int) -> Symbol | None:
-        """The first named rule that `start` leads to and that has no definition."""
+    def first_undefined(self, roots: Iterable[int]) -> Symbol | None:
+        """The first named rule that `roots` lead to and that has no definition."""
         named = (n for n, s in enumerate(self.symbols) if s.tokens is None and not s.hidden)
         undefined = set(named) - self.choices.keys()
-        met = undefined and undefined & self.reached_from([start])
+        met = undefined and undefined & self.reached_from(roots)
         return self.symbols[min(met)] if met else None
 
     def guess_start(self, own_rules: dict[int, None]) -> int:
@@ -154,31 +156,22 @@ class Builder:
         self.note(best, f"{message} of it; --start picks another", top.location)
         return best
 
-    def finish(self, start: int, own_rules: Iterable[int], *, words: bool = False) -> Grammar:
-        """The grammar of the file's `own_rules` and of all that they use."""
-        in_use = self.reached_from([start]) if self._faults or self._notes else set()
+    def check_in_use(self, roots: Iterable[int]) -> tuple[Diagnostic, ...]:
+        """Raise the first fault that `roots` lead to, or else give the notes that they lead to."""
+        in_use = self.reached_from(roots) if self._faults or self._notes else set()
         if met := self._faults.keys() & in_use:
             raise self._faults[min(met)]
+        return tuple(note for symbol, note in self._notes if symbol in in_use)
+
+    def rules(self) -> tuple[Rule, ...]:
         for lhs, choices in self.choices.items():
             if not self.symbols[lhs].hidden:  # `either` has joined those of helpers
                 self.choices[lhs] = self._join_bytes(choices)
-        kept = sorted(self.reached_from([start, *own_rules]))
-        numbers = {old: new for new, old in enumerate(kept)}
-        symbols = [self.symbols[old] for old in kept]
-        vocabulary: list[str] = []
-        for number, symbol in enumerate(symbols if words else ()):
-            if symbol.tokens is not None:
-                symbols[number] = symbol._replace(tokens=frozenset([len(vocabulary)]))
-                vocabulary.append(symbol.name)
-        rules = tuple(
-            Rule(numbers[lhs], tuple(map(numbers.__getitem__, run)), location)
+        return tuple(
+            tuple.__new__(Rule, (lhs, run, location, None))
             for lhs, choices in self.choices.items()
-            if lhs in numbers
             for run, location in choices.items()
         )
-        alphabet = Alphabet(tuple(vocabulary)) if words else _BYTES
-        notes = tuple(note for symbol, note in self._notes if symbol in in_use)
-        return Grammar(tuple(symbols), rules, numbers[start], alphabet, notes)
 
     def _join_bytes(self, choices: dict[Run, Location]) -> dict[Run, Location]:
         """Make one class of the one-byte choices. Those that overlap stay apart, to be counted."""
@@ -204,7 +197,7 @@ class Builder:
         }
 
 
-def _class_name(values: list[int]) -> str:
+def class_name(values: list[int]) -> str:
     """A byte's own character, or a class as in a regular expression."""
     if len(values) == 1:
         return token_name(_BYTES, values[0])

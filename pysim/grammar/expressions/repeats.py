@@ -17,6 +17,16 @@ def repeat(builder: Builder, run: Run, low: int, high: int | None) -> Run:
     return _exactly(builder, run, low) + _up_to(builder, run, high - low)
 
 
+def listed(builder: Builder, run: Run, gap: Run, low: int, high: int | None) -> Run:
+    """Items with a gap between them, and perhaps one before and one after."""
+    edge = repeat(builder, gap, 0, 1)
+    if high == 0:
+        return edge
+    run = _single(builder, run)
+    more = repeat(builder, gap + run, max(low - 1, 0), None if high is None else high - 1)
+    return edge + repeat(builder, run + more + edge, min(low, 1), 1)
+
+
 def _is_small(builder: Builder, count: int) -> bool:
     return count <= (WRITTEN_OUT if len(builder.symbols) < _CROWDED else 8)
 

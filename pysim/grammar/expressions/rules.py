@@ -5,16 +5,20 @@ Symbols are numbered, and helpers named, in the order of the text. Build IDs dep
 
 from __future__ import annotations
 
+import dataclasses
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import Any, cast
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.expressions import tree, utf8
 from pysim.grammar.expressions.builder import Builder, Run
-from pysim.grammar.expressions.repeats import repeat
+from pysim.grammar.expressions.linking import Linker, LinkError
+from pysim.grammar.expressions.repeats import listed, repeat
 from pysim.grammar.model import Alphabet, Grammar, Rule, Symbol
 from pysim.grammar.source import suggest
+from pysim.grammar.trimming import trimmed
+from pysim.graphs import closure
 
 _LONGEST_INLINED = 64  # a longer group becomes a helper, or deep nesting would copy it often
 
@@ -24,80 +28,156 @@ _Choices = dict[Run, Location]
 _Step = Generator[tree.Repeat | tree.Concatenation | tree.Choice, Any, Run]
 
 
-def make_rules(syntax: tree.SyntaxTree, *, raw_bytes: bool = False) -> Grammar:
-    """With `raw_bytes`, a character set holds bytes, not characters to be written as UTF-8."""
-    return _RuleMaker(syntax, raw_bytes).grammar()
+def make_rules(
+    *files: tree.SyntaxTree, starts: Sequence[str] = (), exclude: Sequence[tuple[str, str]] = ()
+) -> Grammar:
+    """The grammar of the first file, which may draw on the others."""
+    return _RuleMaker(files).grammar(starts, exclude)
 
 
 class _RuleMaker:
-    def __init__(self, syntax: tree.SyntaxTree, raw_bytes: bool) -> None:
-        self.syntax = syntax
-        self.raw_bytes = raw_bytes
-        self.namespace = syntax.main
-        self.builder = Builder(syntax.main.source)
-        self.names: defaultdict[tree.Namespace, dict[str, int]] = defaultdict(dict)
+    def __init__(self, files: Sequence[tree.SyntaxTree]) -> None:
+        self.files, self.syntax = files, files[0]
+        self.plain = all(file.plain for file in files)
+        self.linker = Linker(files)
+        self.namespace = self.syntax.main
+        self.within: tree.Definition | None = None
+        self.builder = Builder(self.namespace.source)
+        self.symbols: dict[tuple[tree.Namespace, str], int] = {}
+        self.spellings: defaultdict[tree.Namespace, dict[str, int]] = defaultdict(dict)
         self.own_rules: dict[int, None] = {}
-        self.first_meanings: dict[int, set[Run]] = {}  # of the definitions made with `=`
-        self.character_sets: dict[str, Run] = {}
+        self.first_meanings: dict[int, _Choices] = {}  # of the definitions made with `=`
+        self.rivals: list[tuple[int, str, Location, _Choices, _Choices]] = []
+        self.has_repeats = False
+        self.character_sets: dict[tuple[tree.Namespace, str], Run] = {}
         self.plain_rules: dict[tuple[int, Run], Rule] = {}
 
-    def grammar(self) -> Grammar:
+    def grammar(self, names: Sequence[str], exclude: Sequence[tuple[str, str]]) -> Grammar:
         syntax, builder = self.syntax, self.builder
         for name in syntax.declared:
             self.symbol(name, syntax.main)
-        for definition in syntax.definitions:
-            self.define(definition)
+        for file in self.files:
+            for definition in filter(self.linker.is_needed, file.definitions):
+                self.define(definition)
         self.namespace, builder.source = syntax.main, syntax.main.source
-        start = self.atom(syntax.start)[0] if syntax.start else builder.guess_start(self.own_rules)
-        own_names = (builder.symbols[symbol].name for symbol in self.own_rules)
-        if (chosen := builder.source.start) is not None and start not in builder.choices:
-            message = f"there is no rule {chosen!r} to start from{suggest(chosen, own_names)}"
-            raise ParsegateError(message, Location(builder.source.name))
-        if syntax.undefined and (missing := builder.first_undefined(start)):
-            name, hint = syntax.undefined.format(missing.name), suggest(missing.name, own_names)
-            raise ParsegateError(f"{name} is undefined{hint}", missing.location)
-        if syntax.plain:
-            rules, words = tuple(self.plain_rules.values()), tuple(builder.words)
-            return Grammar(tuple(builder.symbols), rules, start, Alphabet(words))
-        return builder.finish(start, self.own_rules, words=syntax.words)
+        starts = list(dict.fromkeys(self.named(name, "to start from") for name in names))
+        start = self.start(starts)
+        pairs = [(self.named(a, "to narrow"), self.named(b, "to exclude")) for a, b in exclude]
+        roots = [start, *(without for _, without in pairs)]
+        self.check_defined(roots)
+        notes = builder.check_in_use(roots)
+        rules = tuple(self.plain_rules.values()) if self.plain else builder.rules()
+        alphabet = Alphabet(tuple(builder.words) if syntax.words else None)
+        several = tuple(starts) if len(starts) > 1 else ()
+        grammar = Grammar(tuple(builder.symbols), rules, start, alphabet, notes, several)
+        if self.rivals:
+            grammar = self.without_rivals(grammar, roots)
+        if pairs:
+            return self.excluded(grammar, pairs)
+        return grammar if self.plain and len(self.files) == 1 else trimmed(grammar, self.own_rules)
+
+    def named(self, name: str, purpose: str) -> int:
+        rule = self.linker.named(name, purpose)
+        return self.symbol(rule.name, rule.namespace)
+
+    def start(self, starts: list[int]) -> int:
+        builder, default = self.builder, self.syntax.start
+        if not starts:
+            return self.atom(default)[0] if default else builder.guess_start(self.own_rules)
+        if len(starts) == 1:
+            return starts[0]
+        builder.offset = 0
+        top = builder.add("|".join(builder.symbols[s].name for s in starts), hidden=True)
+        builder.choices[top] = dict.fromkeys(((s,) for s in starts), builder.location)
+        certain = 1.0 if any(rule.probability for rule in self.plain_rules.values()) else None
+        self.plain_rules |= {
+            (top, (s,)): Rule(top, (s,), builder.location, certain) for s in starts
+        }
+        return top
+
+    def check_defined(self, roots: list[int]) -> None:
+        form, builder = self.syntax.undefined, self.builder
+        if form and (missing := builder.first_undefined(roots)):
+            hint = suggest(missing.name, (builder.symbols[s].name for s in self.own_rules))
+            raise ParsegateError(
+                f"{form.format(missing.name)} is undefined{hint}", missing.location
+            )
+
+    def without_rivals(self, grammar: Grammar, roots: list[int]) -> Grammar:
+        from pysim.grammar.expressions.rivals import Rival, settle  # rarely needed
+
+        in_use, notes = self.builder.reached_from(roots), list(grammar.notes)
+        for rival in map(Rival._make, self.rivals):
+            if rival.symbol in in_use:
+                self.builder.check_in_use(symbol for run in rival.later for symbol in run)
+                notes += settle(grammar, rival, is_joined=self.has_repeats)
+        return dataclasses.replace(grammar, notes=tuple(notes))
+
+    def excluded(self, grammar: Grammar, pairs: list[tuple[int, int]]) -> Grammar:
+        from pysim.grammar.exclusion import Exclusion, exclude
+
+        in_use = closure([grammar.start], grammar.children)
+        rules_used = {grammar.principals[symbol] for symbol in in_use}
+        spent = closure((without for _, without in pairs), grammar.children) - in_use
+        for rule, _ in pairs:
+            if grammar.principals[rule] not in rules_used | spent:
+                name, location, *_ = grammar.symbols[rule]
+                message = f"--exclude would do nothing: the start rule does not lead to {name!r}"
+                raise ParsegateError(message, location)
+        narrowed = exclude(grammar, map(Exclusion._make, pairs))
+        return trimmed(narrowed, self.own_rules.keys() - spent)
 
     def symbol(self, name: str, namespace: tree.Namespace) -> int:
-        names, key = self.names[namespace], name.lower() if namespace.ignore_case else name
-        if key not in names:
-            names[key] = self.builder.add(name)
-        return names[key]
+        spellings = self.spellings[namespace]
+        if name not in spellings:
+            try:
+                owner = self.linker.owner(name, namespace)
+            except LinkError as error:
+                if self.plain:
+                    raise ParsegateError(str(error), self.builder.location) from None
+                return self.builder.fault(str(error))
+            home, known = (owner.namespace, owner.name) if owner else (namespace, name)
+            if (key := (home, home.key(known))) not in self.symbols:
+                self.symbols[key] = self.builder.add(name)
+            spellings[name] = self.symbols[key]
+        return spellings[name]
 
     def define(self, definition: tree.Definition) -> int:
         builder, namespace, sign = self.builder, definition.namespace, definition.sign
         self.namespace, builder.source = namespace, namespace.source
-        builder.offset, name = definition.offset, namespace.prefix + definition.name
+        builder.offset, name = definition.offset, self.linker.shown(definition)
         lhs = self.symbol(definition.name, namespace)
         earlier, location = builder.symbols[lhs].location, builder.source.locate(builder.offset)
         if lhs not in builder.choices or sign == "::=":
-            builder.symbols[lhs] = Symbol(name, location, None, definition.hidden)
+            builder.symbols[lhs] = Symbol(
+                name, location, None, definition.hidden, rule=definition.rule
+            )
         if namespace is self.syntax.main and not definition.built_in:
             self.own_rules[lhs] = None
-        if self.syntax.plain:
+        if self.plain:
             builder.choices[lhs] = {}
             self.add_plain_rules(lhs, definition)
             return lhs
-        outer_name, builder.rule_name = builder.rule_name, definition.helper_name or name
+        outer = builder.rule_name, self.within
+        builder.rule_name, self.within = definition.helper_name or name, definition
         choices = self.expand(definition.options)
-        builder.rule_name = outer_name
+        builder.rule_name, self.within = outer
         if sign == "::=" and lhs in builder.choices:
             message = f"this replaces {name!r} of line {earlier.line}, as in llama.cpp"
             builder.note(lhs, message, location)
             builder.choices[lhs].clear()
-        elif sign == "=" and self.first_meanings.setdefault(lhs, runs := set(choices)) != runs:
-            # Files that join several RFCs do this. Taking both loses no sentence of either.
-            message = f"{name!r} is also defined on line {earlier.line}; both count, as with '=/'"
-            builder.note(lhs, message, location)
+        elif sign == "=" and (first := self.first_meanings.setdefault(lhs, choices)) is not choices:
+            if first.keys() == choices.keys():
+                self.has_repeats = True
+            else:
+                self.rivals.append((lhs, name, location, first, choices))
+                return lhs
         builder.choices.setdefault(lhs, {}).update(choices)
         return lhs
 
     def add_plain_rules(self, lhs: int, definition: tree.Definition) -> None:
         """As in NLTK, rules keep the file's order, and of repeated ones the likeliest counts."""
-        builder, rules, names = self.builder, self.plain_rules, self.names[self.namespace]
+        builder, rules, names = self.builder, self.plain_rules, self.spellings[self.namespace]
         for option in definition.options:
             rhs = []
             for item in cast("list[tree.Literal | tree.RuleReference]", option.items):
@@ -137,6 +217,10 @@ class _RuleMaker:
         builder = self.builder
         if isinstance(node, tree.Repeat):
             run = (yield node.item) if isinstance(node.item, _COMPOUND) else self.atom(node.item)
+            if isinstance(node.gap, _COMPOUND):
+                gap = yield node.gap
+                builder.offset = node.offset
+                return listed(builder, run, gap, node.least, node.most)
             builder.offset = node.offset
             return repeat(builder, run, node.least, node.most)
         choices: _Choices = {}
@@ -157,19 +241,29 @@ class _RuleMaker:
                 return (builder.word(node.text),)
             return builder.string(node.text, node.ignore_case)
         if isinstance(node, tree.CharacterSets):
-            if node.spelling not in self.character_sets:
+            if (key := (self.namespace, node.spelling)) not in self.character_sets:
                 runs = map(self.character_set, map(utf8.merge, node.sets))
-                self.character_sets[node.spelling] = tuple(s for run in runs for s in run)
-            return self.character_sets[node.spelling]
+                self.character_sets[key] = tuple(s for run in runs for s in run)
+            return self.character_sets[key]
+        if isinstance(node, tree.Prose):
+            return (self.prose(node),)
         if isinstance(node, tree.Unsupported):
             return (builder.fault(node.message),)
         assert isinstance(node, tree.Definition)
         return (self.define(node),)
 
+    def prose(self, node: tree.Prose) -> int:
+        assert self.within
+        try:
+            rule = self.linker.meaning(node, self.within)
+        except LinkError as error:
+            return self.builder.fault(str(error))
+        return self.symbol(rule.name, rule.namespace)
+
     def character_set(self, ranges: list[utf8.Range]) -> Run:
         builder = self.builder
         low, high = (ranges[0][0], ranges[-1][1]) if ranges else (0, 0)
-        if not self.raw_bytes:
+        if not self.namespace.raw_bytes:
             if low > utf8.MAX_CODE_POINT:
                 return (builder.fault(f"%x{low:X} is past the last character, %x10FFFF"),)
             return builder.characters(ranges)

@@ -11,11 +11,19 @@ from pysim.grammar.source import GrammarSource
 
 @dataclass(slots=True, eq=False)
 class Namespace:
-    """One file's rule names. The grammar shows them after `prefix`."""
+    """One file's rule names. The grammar shows them after `prefix`.
+
+    With `raw_bytes`, its character sets hold bytes, not characters to be written as UTF-8.
+    """
 
     source: GrammarSource
     prefix: str = ""
     ignore_case: bool = False
+    raw_bytes: bool = False
+    title: str = ""  # the name that the file gives itself
+
+    def key(self, name: str) -> str:
+        return name.lower() if self.ignore_case else name
 
     def __repr__(self) -> str:
         return self.source.name
@@ -56,10 +64,20 @@ class Unsupported(Expression):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class Prose(Expression):
+    """Words in place of an expression. They may `name` a rule, and the `document` that has it."""
+
+    text: str
+    name: str
+    document: str
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Repeat(Expression):
     item: Expression
     least: int
     most: int | None
+    gap: Expression | None = None  # must stand between two items, and may stand at either end
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -80,10 +98,13 @@ class Definition(Expression):
     name: str
     options: list[Concatenation]
     namespace: Namespace
-    sign: str = "=/"  # `=/` adds to an earlier definition, `=` warns too, and `::=` replaces it
+    # After an earlier definition, `->` adds choices, `::=` replaces it, and `=` must be alike.
+    # `=/` adds choices too, even to another file's rule.
+    sign: str = "->"
     built_in: bool = False
     hidden: bool = False
     helper_name: str = ""  # what its helpers are named after, if not itself
+    rule: str = ""  # as in `Symbol`
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -92,7 +113,7 @@ class SyntaxTree:
 
     main: Namespace
     definitions: list[Definition]
-    start: RuleReference | Definition | None  # None leaves it to the shape of the rules
+    start: Expression | None  # unless the user names one; None leaves it to the shape of the rules
     words: bool = False
     plain: bool = False  # each option is one rule as it stands, of references and words alone
     declared: Sequence[str] = ()  # names that are numbered before all else
@@ -106,7 +127,7 @@ class SyntaxTree:
             depth, source, node = stack.pop()
             values = {f.name: v for f in fields(node) if (v := getattr(node, f.name)) != f.default}
             parts = values.pop("options", []) + values.pop("items", [])
-            parts += [values.pop("item")] if "item" in values else []
+            parts += [values.pop(name) for name in ("item", "gap") if name in values]
             place = source.locate(values.pop("offset"))
             shown = "".join(f" {name}={value!r}" for name, value in values.items())
             lines.append(f"{'  ' * min(depth, 40)}{type(node).__name__}{shown} at {place}")

@@ -18,7 +18,7 @@ def with_origins(grammar: Grammar) -> Grammar:
     origins: dict[int, set[int]] = defaultdict(set)
     for named in set(grammar.nonterminals) - hidden:
         for part in closure([named], lambda symbol: hidden.intersection(grammar.children(symbol))):
-            origins[part].add(named)
+            origins[part].add(grammar.principals[named])
     symbols = (s._replace(origins=frozenset(origins[n])) for n, s in enumerate(grammar.symbols))
     return dataclasses.replace(grammar, symbols=tuple(symbols))
 

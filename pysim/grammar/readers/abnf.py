@@ -1,8 +1,9 @@
-"""ABNF, as in RFC 5234, with the case-sensitive strings of RFC 7405."""
+"""ABNF, as in RFC 5234, with the case-sensitive strings of RFC 7405 and HTTP's lists."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import ClassVar
 
 from pysim.grammar.expressions import tree, utf8
@@ -20,11 +21,22 @@ _CORE = {
 _NAME = r"[A-Za-z][A-Za-z0-9_-]*+"
 _BASES = {"b": (2, "[01]+"), "d": (10, "[0-9]+"), "x": (16, "[0-9a-f]+")}
 _LONGEST_VALUE = 64  # digits
+_DOCUMENT = re.compile(r"\[[^\]\s]+\]|\bRFC ?[0-9]+", re.IGNORECASE)
+# A rule's name, alone or with no more than where to find it: `<host, see [URI], Section 3.2.2>`.
+_NAMING = re.compile(
+    rf"""< \ ? (?!(?:see|defined|as|section)\ ) (?P<name>{_NAME})
+         (?: {_DOCUMENT.pattern.replace(" ", "[ ]")} | [\ ,;:.()]
+           | \b (?: see|as|is|defined|specified|described|imported|in|from|of|by|per|and|also
+                  | sections?|appendix|rule|above|below|[A-Z]?[0-9.]*+ ) \b(?<![\ ,;:()\]])
+         )*+ >""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class AbnfReader(LayoutReader):
     TOKEN = re.compile(
         rf"""(?: (?P<head> ^[^\S\n]*+ (?P<defined>{_NAME}) (?:\s|;.*+)*+ (?P<sign>=/?) )
+               | (?P<more> ^[^\S\n]++ =/ )                                # as RFC 2812 prints it
                | (?P<skip> ^[A-Z][^\n;"<=]*\[Page\ [0-9]+\][^\S\n]*+$     # an RFC's page footer
                          | ^\f?RFC\ [0-9]+\ \ .*\ [0-9]{{4}}[^\S\n]*+$    # and header
                          | [^\S\n]+ | ;.* | \n )
@@ -32,7 +44,7 @@ class AbnfReader(LayoutReader):
                | (?P<string> (?:%[sSiI])? "[^"\n]*+" )
                | (?P<bar> / )
                | (?P<value> %[0-9A-Za-z.-]*+ )
-               | (?P<repeat> [0-9]*+\*[0-9]*+ | [0-9]++ )
+               | (?P<repeat> [0-9]*+[*\#][0-9]*+ | [0-9]++ )
                | (?P<bracket> [()\[\]] )
                | (?P<prose> < (?:[^>\n] | \n(?![^\S\n]*+{_NAME}[^\S\n]*+=))*+ > )
                | (?P<stray> . )
@@ -46,12 +58,16 @@ class AbnfReader(LayoutReader):
         "<": "this prose value is not closed by '>'",
         "|": "ABNF separates choices with '/', not '|'",
         "=": "unexpected '='; each rule must begin on a line of its own",
-        "#": "'#' is HTTP's list notation, not ABNF; write 1#x as x *(OWS \",\" OWS x)",
     }
     IGNORE_CASE = True
 
-    def __init__(self, source: GrammarSource) -> None:
+    def __init__(
+        self, source: GrammarSource, raw_bytes: bool | None = None, wanted: Iterable[str] = ()
+    ) -> None:
+        """`wanted` names rules that the user asks for, which may be core rules."""
         super().__init__(source)
+        self.raw_bytes = raw_bytes
+        self.wanted = [name.strip("<>").lower() for name in wanted]
         self.bounds: Bounds | None = None
         self.values: dict[str, list[list[utf8.Range]]] = {}
         self.core_places: dict[str, int] = {}  # where a core name is defined, or else first used
@@ -63,20 +79,23 @@ class AbnfReader(LayoutReader):
         for rule in reversed(self.definitions):
             if (name := rule.name.lower()) in _CORE:
                 self.core_places[name] = rule.offset
-                self.redefined.update([name] if rule.sign == "=" else [])
-        wanted = None if self.source.start is None else self.source.start.strip("<>").lower()
-        for name in [*self.core_places, wanted or ""]:
+                # `DIGIT = <Defined in RFC 5234>` points to the core rule.
+                if rule.sign == "=" and not isinstance(rule.options[0].items[0], tree.Prose):
+                    self.redefined.add(name)
+        for name in [*self.core_places, *self.wanted]:
             if name in _CORE and name not in self.redefined | self.supplied:
                 self.definitions.append(self.core_rule(name))
-        start = None if wanted is None else tree.RuleReference(0, wanted)
-        return tree.SyntaxTree(self.namespace, self.definitions, start)
+        if self.raw_bytes is None:
+            self.raw_bytes = all(s[0][1] <= 0xFF for sets in self.values.values() for s in sets)
+        self.namespace.raw_bytes = self.raw_bytes
+        return tree.SyntaxTree(self.namespace, self.definitions, None)
 
     def end_rule(self, head: re.Match[str]) -> None:
         self.expect_no_repeat()
         super().end_rule(head)
 
     def read_token(self, kind: str, text: str) -> None:
-        if kind == "repeat" or text in ("/", ")", "]"):
+        if kind == "repeat" or text.strip() in ("/", "=/", ")", "]"):
             self.expect_no_repeat()
         stack, bounds, self.bounds = self.stack, self.bounds, None
         if kind in ("head", "name") and text.lower() in _CORE:
@@ -86,17 +105,31 @@ class AbnfReader(LayoutReader):
         elif kind == "string":
             prefix, string, _ = text.split('"')
             stack.add(tree.Literal(stack.offset, string, prefix.lower() != "%s"), bounds)
-        elif kind in ("bar", "bracket"):
+        elif kind in ("bar", "more", "bracket"):
             stack.punctuate(text, bounds)
         elif kind == "value":
             stack.add(self.value(text), bounds)
         elif kind == "repeat":
-            least, star, most = text.partition("*")
-            self.bounds = stack.bounds(least, most if star else least)
+            least, mark, most = text.partition("#" if "#" in text else "*")
+            counts = stack.bounds(least, most if mark else least)
+            self.bounds = (*counts, self.list_gap()) if mark == "#" else counts
         elif kind == "prose":
-            prose = " ".join(text.split())
-            message = f"the prose value {prose} cannot be parsed; replace it with rules"
-            stack.add(tree.Unsupported(stack.offset, message), bounds)
+            stack.add(self.prose(" ".join(text.split())), bounds)
+
+    def list_gap(self) -> tree.Concatenation:
+        """A comma, with the white space and empty elements that RFC 9110 (5.6.1.2) allows."""
+        at, blanks = self.stack.offset, [(0x09, 0x09), (0x20, 0x20)]
+        before = tree.CharacterSets(at, "blank", [blanks])
+        after = tree.CharacterSets(at, "blank or comma", [[*blanks, (0x2C, 0x2C)]])
+        parts = [tree.Repeat(at, each, 0, None) for each in (before, after)]
+        return tree.Concatenation(at, [parts[0], tree.Literal(at, ","), parts[1]])
+
+    def prose(self, text: str) -> tree.Prose:
+        naming, document = _NAMING.fullmatch(text), _DOCUMENT.search(text)
+        name = naming["name"] if naming else ""
+        if name.lower() in _CORE:
+            self.core_places.setdefault(name.lower(), self.stack.offset)
+        return tree.Prose(self.stack.offset, text, name, document[0] if document else "")
 
     def expect_no_repeat(self) -> None:
         if self.bounds:
@@ -104,6 +137,7 @@ class AbnfReader(LayoutReader):
 
     def value(self, text: str) -> tree.CharacterSets:
         if text not in self.values:
+            self.stack.size.add_item(self.stack.offset, text.count("."))
             values = self.read_values(text)
             ranges = [(values[0], values[1])] if "-" in text else zip(values, values, strict=True)
             self.values[text] = [[each] for each in ranges]

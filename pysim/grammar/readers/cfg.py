@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pysim.grammar.expressions import tree
+from pysim.grammar.readers.size import TreeSize
 from pysim.grammar.sentences import normal_word
-from pysim.grammar.source import GrammarSource, check_size
+from pysim.grammar.source import GrammarSource
 
 NAME = r"[\w/][\w/^<>-]*"
 PROBABILITY_TOLERANCE = 0.01  # NLTK's PCFG.EPSILON
@@ -52,7 +53,7 @@ class CfgReader:
 
     def __init__(self, source: GrammarSource) -> None:
         self.source, self.error = source, source.error
-        self.rule_count = self.symbol_uses = 0
+        self.size = TreeSize(source)
 
     def read(self) -> tree.SyntaxTree:
         source, namespace = self.source, tree.Namespace(self.source)
@@ -73,8 +74,7 @@ class CfgReader:
                 raise source.error(message + hint * (text[:1] in "|'\""), at)
         if not rules:
             raise source.error("the grammar has no rules", 0)
-        if source.start is not None or start is None:
-            start = tree.RuleReference(0, rules[0].name if source.start is None else source.start)
+        start = start or tree.RuleReference(0, rules[0].name)
         return tree.SyntaxTree(namespace, rules, start, words=True, plain=True)
 
     def choices(self, text: str, at: int, offset: int) -> list[tree.Concatenation]:
@@ -82,12 +82,14 @@ class CfgReader:
         options = [tree.Concatenation(at, items, self.UNSTATED_PROBABILITY)]
         for item in _ITEM.finditer(text, offset):
             kind, offset = item.lastgroup, at + item.start()
+            if kind in ("name", "word"):
+                self.size.add_item(offset)
             if kind == "name":
                 items.append(tree.RuleReference(offset, item[kind]))
             elif kind == "word":
                 items.append(tree.Literal(offset, normal_word(item[kind][1:-1].replace("\0", ""))))
             elif kind == "bar":
-                self.count(options[-1])
+                self.size.end_choice(options[-1].offset)
                 items = []
                 options += [tree.Concatenation(at + item.end(), items, self.UNSTATED_PROBABILITY)]
             elif kind == "probability":
@@ -95,14 +97,8 @@ class CfgReader:
             elif kind == "stray":
                 message = f"unexpected {item[kind]!r}; expected a symbol, a quoted word or '|'"
                 raise self.error(_STRAY_HINTS.get(item[kind], message), offset)
-        self.count(options[-1])
+        self.size.end_choice(options[-1].offset)
         return options
-
-    def count(self, option: tree.Concatenation) -> None:
-        self.rule_count += 1
-        self.symbol_uses += len(option.items)
-        if problem := check_size(self.rule_count, self.symbol_uses):
-            raise self.error(problem, option.offset)
 
     def probability(self, text: str, offset: int) -> float:
         if not _NUMBER.fullmatch(text := text[1:-1].replace("\0", "")):

@@ -56,10 +56,9 @@ class GbnfReader(LayoutReader):
 
     def read(self) -> tree.SyntaxTree:
         self.read_rules()
-        name = self.source.start
-        if name is None and all(rule.name != "root" for rule in self.definitions):
-            raise self.source.error("there is no rule 'root'; --start picks another", 0)
-        start = tree.RuleReference(0, "root" if name is None else name)
+        start: tree.Expression = tree.RuleReference(0, "root")
+        if all(rule.name != "root" for rule in self.definitions):
+            start = tree.Unsupported(0, "there is no rule 'root'; --start picks another")
         return tree.SyntaxTree(self.namespace, self.definitions, start, undefined="{!r}")
 
     def read_token(self, kind: str, text: str) -> None:

@@ -23,7 +23,7 @@ class JsgfReader:
         self.paths = {Path(source.name).resolve(): self.main}
         self.size = len(source.text)
         self.imported: dict[JsgfFile, dict[str, dict[JsgfFile, None]]] = {}
-        self.namespaces = {self.main: tree.Namespace(source)}
+        self.namespaces = {self.main: tree.Namespace(source, title=self.main.name)}
         self.waiting = [(self.main, name) for name in self.main.definitions]  # grows while read
         self.wanted: set[tuple[JsgfFile, str]] = set()
 
@@ -35,10 +35,8 @@ class JsgfReader:
         return tree.SyntaxTree(main, rules, start, words=True, declared=names, undefined="<{}>")
 
     def start(self) -> tree.RuleReference | tree.Definition:
-        """The chosen rule, or else any public rule: a recogniser listens for all of them."""
-        main, chosen = self.main, self.source.start
-        if chosen is not None:
-            return tree.RuleReference(0, chosen.strip("<>").removeprefix(f"{main.name}."))
+        """Any public rule: a recogniser listens for all of them."""
+        main = self.main
         public = [(rule.offset, name) for name, rule in main.definitions.items() if rule.is_public]
         if len(public) < 2:
             return tree.RuleReference(*public[0] if public else (0, next(iter(main.definitions))))

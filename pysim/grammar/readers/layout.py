@@ -61,7 +61,7 @@ class LayoutReader(ABC):
                     hint = "; use straight quotes" * (token[kind] in "“”‘’")
                     message = f"unexpected {token[kind]!r}{hint}"
                     raise stack.error(self.STRAY_HINTS.get(token[kind], message))
-                if kind != "bar" and text.find("\n", previous_end, stack.offset) >= 0:
+                if kind not in ("bar", "more") and text.find("\n", previous_end, stack.offset) >= 0:
                     self._check_continuation(head_indent)
                 self.read_token(kind, token[kind])
             previous_end = token.end()

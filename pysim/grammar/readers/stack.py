@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from pysim.errors import ParsegateError
 from pysim.grammar.expressions.tree import Choice, Concatenation, Expression, Repeat
-from pysim.grammar.source import MAX_NESTING, MAX_REPEAT, GrammarSource, check_size
+from pysim.grammar.readers.size import TreeSize
+from pysim.grammar.source import MAX_NESTING, MAX_REPEAT, GrammarSource
 
-Bounds = tuple[int, int | None]  # the least and the most rounds; None for no end
+Bounds = tuple[int, int | None] | tuple[int, int | None, Expression]
+"""The fields of a `Repeat` after its item."""
 
 _CLOSERS = {"(": ")", "[": "]"}
 
@@ -21,12 +23,12 @@ class ExpressionStack:
         self.groups: list[tuple[int, Bounds | None, list[Concatenation], list[Expression]]] = []
         self._options: list[Concatenation] = []
         self._allow_empty = allow_empty
-        self._option_count = self._item_count = 0
+        self.size = TreeSize(source)
 
     def error(self, message: str) -> ParsegateError:
         return self.source.error(message, self.offset)
 
-    def bounds(self, least: str, most: str) -> Bounds:
+    def bounds(self, least: str, most: str) -> tuple[int, int | None]:
         """A repetition's bounds from their digits, either of which may be missing."""
         # `int` refuses very long numbers.
         low, high = int(least.lstrip("0")[:20] or 0), int(most.lstrip("0")[:20] or 0)
@@ -37,6 +39,7 @@ class ExpressionStack:
         return low, high if most else None
 
     def add(self, item: Expression, bounds: Bounds | None = None) -> None:
+        self.size.add_item(self.offset)
         self.items.append(Repeat(item.offset, item, *bounds) if bounds else item)
 
     def punctuate(self, mark: str, bounds: Bounds | None = None) -> None:
@@ -51,6 +54,7 @@ class ExpressionStack:
     def repeat_last(self, bounds: Bounds) -> None:
         if not self.items:
             raise self.error("there is nothing before this to repeat")
+        self.size.add_item(self.offset)
         self.items[-1] = Repeat(self.offset, self.items[-1], *bounds)
 
     def _end_choice(self) -> None:
@@ -60,11 +64,8 @@ class ExpressionStack:
         while isinstance(first, Repeat):
             first = first.item
         self._options.append(Concatenation(first.offset, self.items))
-        self._option_count += 1
-        self._item_count += len(self.items)
         self.items = []
-        if problem := check_size(self._option_count, self._item_count):
-            raise self.error(problem)
+        self.size.end_choice(self.offset, is_outermost=not self.groups)
 
     def _open(self, bounds: Bounds | None) -> None:
         if len(self.groups) >= MAX_NESTING:

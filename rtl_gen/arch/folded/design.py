@@ -111,7 +111,9 @@ class FoldedDesign(GrammarDesign):
         def parse(sentence: Sentence) -> Response:
             if not recogniser.accepts(sentence):
                 return [Status.REJECT]
-            return [Status.ACCEPT, *self.slot_format.words(Forest(self.grammar, sentence).spans)]
+            principals, spans = self.grammar.principals, Forest(self.grammar, sentence).spans
+            words = self.slot_format.words((principals[s], start, n) for s, start, n in spans)
+            return [Status.ACCEPT, *words]
 
         return parse
 
