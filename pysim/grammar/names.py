@@ -11,7 +11,7 @@ from pysim.grammar.source import suggest
 
 @lru_cache(maxsize=64)
 def rule_named(grammar: Grammar, name: str) -> int:
-    """The principal symbol of this rule, or of the only one that differs in case or `<brackets>`."""
+    """The principal of this rule, or of the only one that differs in case or `<brackets>`."""
     named = (s for s in grammar.nonterminals if not grammar.symbols[s].hidden)
     rules = [(grammar.symbols[s].rule_name, s) for s in named if grammar.principals[s] == s]
     found = [symbol for known, symbol in rules if known == name] or [

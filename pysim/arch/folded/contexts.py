@@ -33,7 +33,7 @@ def add_contexts(
 ) -> tuple[Grammar, tuple[int, ...]]:
     """The grammar over rings, and for each reported rule a new symbol.
 
-    That has a rule `-> A A'` for each copy A of the reported one. Rules must have one or two symbols.
+    That has a rule `-> A A'` for each copy A. Rules must have one or two symbols.
     """
     parents: dict[int, list[int]] = defaultdict(list)
     for rule in grammar.rules:

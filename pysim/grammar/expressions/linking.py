@@ -125,9 +125,8 @@ class Linker:
     def shown(self, rule: Definition) -> str:
         """A name that an earlier file also has is shown after its own file's."""
         namespace = rule.namespace
-        if self._prefixed and namespace in self.owned:
-            if self.owned[namespace].get(namespace.key(rule.name)) in self._prefixed:
-                return f"{_stem(namespace)}.{rule.name}"
+        if self.owned.get(namespace, {}).get(namespace.key(rule.name)) in self._prefixed:
+            return f"{_stem(namespace)}.{rule.name}"
         return namespace.prefix + rule.name
 
     def named(self, name: str, purpose: str) -> Definition:

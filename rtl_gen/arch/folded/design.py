@@ -137,7 +137,8 @@ class FoldedDesign(GrammarDesign):
         return requests
 
     def tables(self) -> dict[str, list[str]]:
-        return super().tables() | {"slot": [self.grammar.symbols[s].name for s in self.reported]}
+        names = [self.grammar.symbols[symbol].rule_name for symbol in self.reported]
+        return super().tables() | {"slot": names}
 
     def datasheet(self) -> Datasheet:
         sheet = super().datasheet()
