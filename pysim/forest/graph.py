@@ -78,10 +78,11 @@ class Graph:
         def parts(node: int) -> list[int]:
             return [part for _, each in self.packings[node] for part in each]
 
-        found = [number for number, node in enumerate(self.nodes) if node[0] == path[0]]
-        for symbol in path[1:]:
+        first, *others = (set(self.trie.grammar.copies_of(symbol)) for symbol in path)
+        found = [number for number, node in enumerate(self.nodes) if node[0] in first]
+        for copies in others:
             within = closure([part for node in found for part in parts(node)], parts)
-            found = [node for node in within if self.nodes[node][0] == symbol]
+            found = [node for node in within if self.nodes[node][0] in copies]
         return found
 
     @cached_property

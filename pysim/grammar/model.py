@@ -84,16 +84,23 @@ class Grammar:
     def unit_children(self, symbol: int) -> list[int]:
         return [rule.rhs[0] for rule in self.rules_of[symbol] if len(rule.rhs) == 1]
 
-    def copies_of(self, symbol: int) -> list[int]:
+    def copies_of(self, symbol: int) -> Sequence[int]:
         """All the symbols that stand for the same rule as this one, itself included."""
-        return [s for s, first in enumerate(self.principals) if first == self.principals[symbol]]
+        return self._copies[self.principals[symbol]]
+
+    @cached_property
+    def _copies(self) -> dict[int, list[int]]:
+        copies: dict[int, list[int]] = {}
+        for symbol, principal in enumerate(self.principals):
+            copies.setdefault(principal, []).append(symbol)
+        return copies
 
     @cached_property
     def principals(self) -> tuple[int, ...]:
         """For each symbol, the first one of its rule. Spans are reported under that number."""
         first: dict[str, int] = {}
         return tuple(
-            n if s.hidden or s.tokens is not None else first.setdefault(s.rule_name, n)
+            first.setdefault(s.rule_name, n) if s.rule or not (s.hidden or s.tokens) else n
             for n, s in enumerate(self.symbols)
         )
 

@@ -72,7 +72,7 @@ class TreeReader:
                 raise too_many_nodes(most)
             span, parent = stack.pop()
             symbol, start, length = span
-            name, _, tokens, hidden, _ = grammar.symbols[symbol]
+            name, _, tokens, hidden, *_ = grammar.symbols[symbol]
             if tokens and (found := [token for token in sentence[start] if token in tokens]):
                 self._add_leaf(parent, found[0])
             elif length and span not in chosen:
