@@ -46,10 +46,10 @@ def connect(port: PathLike | Port, hardware: Design | PathLike) -> Link:
 
 
 def virtual_board(
-    folder: PathLike, *, simulator: str = "verilator", noise: Noise | None = None
+    folder: PathLike, *, simulator: str = "verilator", noise: Noise | None = None, raw: bool = False
 ) -> VirtualBoard:
     """Start a simulated board that holds a bundle. Close it, or use it in a `with` statement."""
-    return VirtualBoard(Bundle.open(folder), simulator, noise)
+    return VirtualBoard(Bundle.open(folder), simulator, noise, raw)
 
 
 def parse_on_board(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pysim.errors import ParsegateError, check_choice
 from pysim.text.files import PathLike
-from rtl_gen.board.plan import board_job
+from rtl_gen.board.plan import RawInput, board_job
 from rtl_gen.board.platforms import BoardLike, find_board
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.flow.boards import BOARDS, MEMORIES
@@ -31,24 +31,34 @@ def build(
     seeds: int = 1,
     mhz: float | None = None,
     baud: int | None = None,
+    raw: bool = False,
+    rx_pin: str | None = None,
+    rx_baud: int | None = None,
     progress: Progress = lambda _: None,
 ) -> Build:
     """Place and route a bundle's Verilog as it is on disk, and keep the fastest of some seeds.
 
     On a `device` the core stands alone. A `board` adds a clock and a serial bridge, and gives a
     bitstream. Raises `BuildError` if the design does not fit, or cannot run at `mhz`.
+
+    With `raw`, the board parses plain bytes from its UART, or from `rx_pin` at `rx_baud`.
     """
     if not 1 <= seeds <= MAX_SEEDS:
         raise ParsegateError(f"there can be 1 to {MAX_SEEDS} seeds, not {seeds}")
     if mhz is not None and not 1 <= mhz <= MAX_MHZ:
         raise ParsegateError(f"the clock can be 1 to {MAX_MHZ} MHz, not {mhz:g}")
+    if not raw and (rx_pin is not None or rx_baud is not None):
+        raise ParsegateError("--rx-pin and --rx-baud need --raw")
     bundle = Bundle.open(folder)
     if board is not None and device is None:
         progress("preparing the board")
-        job = board_job(bundle, find_board(board), mhz, baud)
+        job = board_job(
+            bundle, find_board(board), mhz, baud, RawInput(rx_pin, rx_baud) if raw else None
+        )
     elif device is not None and board is None:
-        if baud is not None:
-            raise ParsegateError("--baud needs --board; a device has no serial bridge")
+        if baud is not None or raw:
+            flag = "--raw" if raw else "--baud"
+            raise ParsegateError(f"{flag} needs --board; a device has no serial bridge")
         job = device_job(bundle, device, mhz)
     else:
         raise ParsegateError("name either a device or a board")

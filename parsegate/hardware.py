@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from amaranth.lib import wiring
-
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
@@ -24,7 +22,7 @@ def design(grammar: GrammarLike, **options: Any) -> GrammarDesign:
     return (auto_design if chosen.arch == "auto" else design_for)(as_grammar(grammar), chosen)
 
 
-def component(grammar: GrammarLike, **options: Any) -> wiring.Component:
+def component(grammar: GrammarLike, **options: Any) -> Any:
     """A parser with AXI4-Stream ports, to be added to an Amaranth design as a submodule."""
     hardware = design(grammar, **options)
     hardware.check_accepts_something()

@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--faults", type=float, default=0, metavar="P", help="damage each byte with this chance"
     )
+    parser.add_argument("--raw", action="store_true", help="the board that build --raw makes")
     parser.add_argument("--seed", type=int, default=0, help="for the faults")
     parser.add_argument("--json", action="store_true", help='print {"port": ...}')
 
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     noise = Noise(args.faults, args.seed) if args.faults else None
     with progress_line() as progress:
         progress("compiling the board")
-        board = virtual_board(args.bundle, simulator=args.sim, noise=noise)
+        board = virtual_board(args.bundle, simulator=args.sim, noise=noise, raw=args.raw)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with board, contextlib.suppress(KeyboardInterrupt):
         print(json.dumps({"port": board.port}) if args.json else board.port, flush=True)

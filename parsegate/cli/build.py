@@ -42,6 +42,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--baud", type=bounded_int(MAX_BAUD), metavar="B", help="the rate of the board's UART"
     )
     parser.add_argument(
+        "--raw", action="store_true", help="parse plain bytes from the UART, with no host driver"
+    )
+    parser.add_argument(
+        "--rx-pin", metavar="PIN", help="hear them on this pin instead, such as B11 or pmod_0:1"
+    )
+    parser.add_argument(
+        "--rx-baud", type=bounded_int(MAX_BAUD), metavar="B", help="their rate (default: --baud)"
+    )
+    parser.add_argument(
         "--seeds", type=bounded_int(MAX_SEEDS), default=1, metavar="N", help="keep the best of N"
     )
     parser.add_argument(
@@ -72,6 +81,9 @@ def run(args: argparse.Namespace) -> int:
                 seeds=args.seeds,
                 mhz=args.mhz,
                 baud=args.baud,
+                raw=args.raw,
+                rx_pin=args.rx_pin,
+                rx_baud=args.rx_baud,
                 progress=progress,
             )
     except BuildError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from amaranth.build import ResourceError
 
@@ -23,21 +24,33 @@ _BAUD_TOLERANCE = 0.02
 _CONSTRAINTS = {"ice40": ".pcf", "ecp5": ".lpf", "gowin": ".cst"}
 
 
-def board_job(bundle: Bundle, board: Board, mhz: float | None, baud: int | None) -> Job:
+class RawInput(NamedTuple):
+    """Where a board hears raw bytes. By default, on its own UART and at that one's rate."""
+
+    pin: str | None = None
+    baud: int | None = None
+
+
+def board_job(
+    bundle: Bundle, board: Board, mhz: float | None, baud: int | None, raw: RawInput | None = None
+) -> Job:
     """Pins, and the options for nextpnr and the packer, are those of the board's platform."""
     platform, family = board.platform, FAMILIES[board.family]
     oscillator = platform.default_clk_frequency / 1e6
     mhz = mhz or (board.known.mhz if board.known else oscillator)
     pll = None if abs(mhz - oscillator) < 1e-3 else clock.pll_for(platform, board.family, mhz)
     mhz = pll.mhz if pll else oscillator
-    baud = _checked_baud(board, mhz, baud)
+    baud = _checked_baud(board, mhz, SAFE_BAUD if raw and baud is None else baud)
+    raw_baud = None if raw is None else raw.baud or baud
+    if raw_baud and not 0 < raw_baud <= (fastest := _fastest_baud(mhz)):
+        raise ParsegateError(f"at {mhz:g} MHz, --rx-baud takes 1 to {fastest:,}, not {raw_baud:,}")
 
     try:
-        top = Top(pll, board.model.held_high if board.model else {})
+        top = Top(pll, board.model.held_high if board.model else {}, raw.pin if raw else None)
         files = platform.prepare(top, TOP, emit_src=False).files
     except (ResourceError, AttributeError, NameError) as error:
         raise ParsegateError(f"cannot use {board.name}: {error}") from None
-    sources = system_sources(bundle, mhz * 1e6, baud)
+    sources = system_sources(bundle, mhz * 1e6, baud, raw_baud)
     if pll:
         sources[f"{clock.MODULE}.v"] = pll.verilog
     script = [f"read_verilog {' '.join(sources)}", f"read_rtlil {TOP}.il"]
@@ -61,8 +74,12 @@ def board_job(bundle: Bundle, board: Board, mhz: float | None, baud: int | None)
     )
 
 
+def _fastest_baud(mhz: float) -> int:
+    return int(mhz * 1e6 / MIN_CLOCKS_PER_BIT)
+
+
 def _checked_baud(board: Board, mhz: float, baud: int | None) -> int:
-    fastest = int(mhz * 1e6 / MIN_CLOCKS_PER_BIT)
+    fastest = _fastest_baud(mhz)
     if baud is None:
         baud = board.known.baud if board.known and board.known.baud <= fastest else SAFE_BAUD
     if not 0 < baud <= fastest:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 
-from amaranth import ClockSignal, Instance, Module
+from amaranth import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from pysim.errors import Location, ParsegateError
 from rtl_gen.board.bridge import Bridge
+from rtl_gen.board.hosted import Hosted
 from rtl_gen.board.leds import LEDS, StatusLeds
+from rtl_gen.board.raw import RawBridge
 from rtl_gen.bundle.identity import current_build_id
 from rtl_gen.bundle.manifest import Bundle, Manifest
 from rtl_gen.export import to_verilog
@@ -17,44 +20,40 @@ from rtl_gen.export import to_verilog
 MODULE = "parsegate__system"  # No bundle's name has two underscores in a row.
 
 
-def system_sources(bundle: Bundle, hertz: float, baud: float) -> dict[str, str]:
-    """Verilog files, with `MODULE` at the top. Real and virtual boards are both built from this."""
+def system_sources(
+    bundle: Bundle, hertz: float, baud: float, raw_baud: float | None = None
+) -> dict[str, str]:
+    """Verilog files, with `MODULE` at the top. Real and virtual boards are both built from this.
+
+    With `raw_baud`, the board hears raw bytes at that rate, in place of a host's frames.
+    """
+    if raw_baud is not None and bundle.manifest.bus.delimiter is None:
+        cause = "raw bytes have no TLAST, so --raw needs a bundle generated with --delimiter"
+        raise ParsegateError(cause, Location(str(bundle.folder)))
     manifest = dataclasses.replace(bundle.manifest, build_id=current_build_id(bundle))
-    system = System(manifest, hertz, baud)
+    system = System(manifest, hertz, baud, raw_baud)
     return bundle.verilog() | {f"{MODULE}.v": to_verilog(system, MODULE)}
 
 
 class System(wiring.Component):
-    def __init__(self, manifest: Manifest, hertz: float, baud: float) -> None:
+    def __init__(
+        self, manifest: Manifest, hertz: float, baud: float, raw_baud: float | None = None
+    ) -> None:
         self.manifest = manifest
         self.hertz = hertz
         self.baud = baud
+        self.raw_baud = raw_baud
         super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), "leds": Out(len(LEDS))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        manifest = self.manifest
-        m.submodules.bridge = bridge = Bridge(
-            manifest.input_width, manifest.output_width, manifest.build_id, self.hertz / self.baud
-        )
-        requests, responses = bridge.requests, bridge.responses
-        reset = bridge.restart if manifest.reset == "high" else ~bridge.restart
-        m.submodules.parser = Instance(
-            manifest.name,
-            ("i", manifest.reset_port, reset),
-            i_clk=ClockSignal(),
-            i_s_axis_tdata=requests.payload.data,
-            i_s_axis_tuser=requests.payload.kind,
-            i_s_axis_tlast=requests.payload.last,
-            i_s_axis_tvalid=requests.valid,
-            o_s_axis_tready=requests.ready,
-            o_m_axis_tdata=responses.payload.data,
-            o_m_axis_tlast=responses.payload.last,
-            o_m_axis_tvalid=responses.valid,
-            i_m_axis_tready=responses.ready,
-        )
+        m.submodules.hosted = core = Hosted(self.manifest)
+        m.submodules.bridge = bridge = self._bridge(core)
+        wiring.connect(m, bridge.requests, core.i)
+        wiring.connect(m, core.o, responses := bridge.responses)
         m.submodules.status = status = StatusLeds(self.hertz)
         m.d.comb += [
+            core.restart.eq(bridge.restart),
             bridge.rx.eq(self.rx),
             self.tx.eq(bridge.tx),
             status.heard.eq(bridge.heard),
@@ -66,3 +65,11 @@ class System(wiring.Component):
             self.leds.eq(status.lit),
         ]
         return m
+
+    def _bridge(self, core: Hosted) -> Bridge | RawBridge:
+        manifest, clocks_per_bit = self.manifest, self.hertz / self.baud
+        if self.raw_baud is None:
+            return Bridge(core.input_width, core.output_width, manifest.build_id, clocks_per_bit)
+        return RawBridge(
+            manifest.bus, core.output_width, self.hertz / self.raw_baud, clocks_per_bit
+        )

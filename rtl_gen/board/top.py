@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from amaranth import ClockDomain, ClockSignal, Elaboratable, Instance, Module, Signal
-from amaranth.build import ResourceError
+from amaranth.build import Pins, Resource, ResourceError
 from amaranth.lib import io
 from amaranth.lib.cdc import FFSynchronizer
 
@@ -19,9 +20,18 @@ _SETTLING_BITS = 12
 
 
 class Top(Elaboratable):
-    """Without a PLL, the system runs from the board's oscillator."""
+    """Without a PLL, the system runs from the board's oscillator.
 
-    def __init__(self, pll: clock.Pll | None, held_high: Mapping[str, Sequence[str]]) -> None:
+    `rx_pin` takes the place of the UART's own: a package's pin, or a connector's, as `pmod_0:1`.
+    """
+
+    def __init__(
+        self,
+        pll: clock.Pll | None,
+        held_high: Mapping[str, Sequence[str]],
+        rx_pin: str | None = None,
+    ) -> None:
+        self.rx_pin = rx_pin
         self.pll = pll
         self.held_high = held_high
 
@@ -39,7 +49,7 @@ class Top(Elaboratable):
             m.d.sync += settling.eq(settling + 1)
 
         uart = platform.request("uart", 0, dir="-")
-        m.submodules.rx = rx = io.Buffer("i", uart.rx)
+        m.submodules.rx = rx = io.Buffer("i", self._other_rx(platform) if self.rx_pin else uart.rx)
         m.submodules.tx = tx = io.Buffer("o", uart.tx)
         leds = Signal(len(LEDS))
         m.submodules.system = Instance(
@@ -57,6 +67,16 @@ class Top(Elaboratable):
                 m.submodules[f"{resource}_{pin}"] = held = io.Buffer("o", getattr(ports, pin))
                 m.d.comb += held.o.eq(1)
         return m
+
+    def _other_rx(self, platform: Any) -> Any:
+        """It has the UART's I/O standard and pull-up."""
+        if not re.fullmatch(r"\w+(:\w+)?", self.rx_pin or "", re.ASCII):
+            raise ResourceError(f"{self.rx_pin!r} is not a pin, such as 4, B11 or pmod_0:1")
+        uart = platform.lookup("uart", 0)
+        own = next(signal for signal in uart.ios if signal.name == "rx")
+        pin = Resource("raw_rx", 0, Pins(self.rx_pin, dir="i"), uart.attrs, own.attrs)
+        platform.add_resources([pin])
+        return platform.request("raw_rx", 0, dir="-")
 
     def _drive_clock(self, m: Module, platform: Any, locked: Signal) -> None:
         pin = platform.request(platform.default_clk, dir="-")

@@ -25,11 +25,12 @@ def _bit_clock(m: Module, clocks_per_bit: float, running: Value, first: float) -
 
 
 class Receiver(wiring.Component):
-    """Each byte is on `o` for one clock. One with a bad stop bit is dropped."""
+    """Each byte is on `o` for one clock. In place of one with a `bad_stop_bit`, that pulses."""
 
     def __init__(self, clocks_per_bit: float) -> None:
         self.clocks_per_bit = clocks_per_bit
-        super().__init__({"rx": In(1, init=1), "o": Out(stream.Signature(8, always_ready=True))})
+        heard = stream.Signature(8, always_ready=True)
+        super().__init__({"rx": In(1, init=1), "o": Out(heard), "bad_stop_bit": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -39,7 +40,7 @@ class Receiver(wiring.Component):
         # The edge is seen, on average, half a clock late, and `busy` rises a clock after that.
         middle = _bit_clock(m, self.clocks_per_bit, busy, self.clocks_per_bit / 2 - 1)
 
-        m.d.sync += [earlier.eq(line), self.o.valid.eq(0)]
+        m.d.sync += [earlier.eq(line), self.o.valid.eq(0), self.bad_stop_bit.eq(0)]
         with m.If(~busy):
             m.d.sync += [busy.eq(earlier & ~line), bit.eq(0)]
         with m.Elif(middle):
@@ -47,7 +48,7 @@ class Receiver(wiring.Component):
             with m.If(bit == 0):
                 m.d.sync += busy.eq(~line)  # A glitch is no start bit.
             with m.Elif(bit == _FRAME_BITS - 1):
-                m.d.sync += [busy.eq(0), self.o.valid.eq(line)]
+                m.d.sync += [busy.eq(0), self.o.valid.eq(line), self.bad_stop_bit.eq(~line)]
             with m.Else():
                 m.d.sync += self.o.payload.eq(Cat(self.o.payload[1:], line))
         return m

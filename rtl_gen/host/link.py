@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from pysim.errors import ParsegateError
 from pysim.wire import framing
+from pysim.wire.bus import PLAIN, Bus
 from pysim.wire.framing import BUFFER_BYTES, CHECK_BYTES, GREETING, POSITIONS, Operation, Reply
 from pysim.wire.protocol import Kind, Request
 from rtl_gen.flow.boards import FAST_BAUD, SAFE_BAUD
@@ -32,6 +33,7 @@ class Expected(NamedTuple):
     input_width: int
     output_width: int
     patience: int
+    bus: Bus = PLAIN
 
 
 @dataclass(slots=True)
@@ -110,6 +112,7 @@ class BoardLink(AbstractContextManager["BoardLink"]):
             raise bad_input
 
     def _submit(self, request: Request) -> _Ticket:
+        self._expected.bus.checked(request)
         ticket = _Ticket(framing.request_bytes(request, self._expected.input_width))
         self._has_commands = self._has_commands or Kind.COMMAND in [kind for _, kind in request]
         self._unanswered.append(ticket)

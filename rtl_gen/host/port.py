@@ -62,7 +62,9 @@ class Port:
                     Location(str(bundle.folder)),
                 )
             build_id = current_build_id(bundle)
-        expected = Expected(build_id, design.input_width, design.output_width, design.patience)
+        expected = Expected(
+            build_id, design.input_width, design.output_width, design.patience, design.bus
+        )
         return BoardLink(os.fspath(self.name), expected, self.baud, self.timeout)
 
     def carry(

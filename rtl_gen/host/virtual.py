@@ -31,14 +31,20 @@ class VirtualBoard(contextlib.AbstractContextManager["VirtualBoard"]):
 
     port: str
 
-    def __init__(self, bundle: Bundle, simulator: str = "verilator", noise: Noise | None = None):
+    def __init__(
+        self,
+        bundle: Bundle,
+        simulator: str = "verilator",
+        noise: Noise | None = None,
+        raw: bool = False,
+    ):
         check_choice("simulator", simulator, SIMULATORS)
         if not hasattr(os, "openpty"):
             raise ParsegateError("a virtual board needs pseudo-terminals; on Windows, use WSL")
         self.noise = noise
         self._reset_wanted = threading.Event()
         with contextlib.ExitStack() as stack:
-            self._start_simulator(stack, bundle, simulator)
+            self._start_simulator(stack, bundle, simulator, raw)
             self._open_terminal(stack)
             self._woken, wake = os.pipe()
             stack.callback(os.close, self._woken)
@@ -63,11 +69,17 @@ class VirtualBoard(contextlib.AbstractContextManager["VirtualBoard"]):
         """Block until the board is closed, or its simulator ends."""
         self._process.wait()
 
-    def _start_simulator(self, stack: contextlib.ExitStack, bundle: Bundle, simulator: str) -> None:
+    def _start_simulator(
+        self, stack: contextlib.ExitStack, bundle: Bundle, simulator: str, raw: bool
+    ) -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="parsegate-")))
-        sources = system_sources(bundle, _CLOCKS_PER_BIT * FAST_BAUD, FAST_BAUD)
+        sources = system_sources(
+            bundle, _CLOCKS_PER_BIT * FAST_BAUD, FAST_BAUD, FAST_BAUD if raw else None
+        )
         sources[f"{_TOP}.v"] = (resources.files(__package__) / "virtual.v").read_text("utf-8")
         parameters = [f"CLOCKS_PER_BIT={_CLOCKS_PER_BIT}"]
+        if raw:  # No host polls it, so its clock must run until the core has surely answered.
+            parameters.append(f"PATIENCE={bundle.manifest.patience}")
         command = compile_program(simulator, folder, sources, parameters, top=_TOP)
         # In a session of its own, Ctrl-C does not reach it; it ends when its input does.
         self._process = subprocess.Popen(

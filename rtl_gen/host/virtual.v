@@ -2,11 +2,12 @@
 // a line, acts them out on the board's RX pin, and prints each byte that appears on its TX pin.
 module parsegate__virtual;
     parameter CLOCKS_PER_BIT = 4;
+    parameter PATIENCE = 0;
 
     // An event below SETTLE is a byte. One from BREAK on holds the line low for (event - BREAK) clocks.
     localparam SETTLE = 'h100, RESET = 'h101, BREAK = 'h200;
     localparam STDIN = 32'h8000_0000, STDOUT = 32'h8000_0001;
-    localparam QUIET = 12 * CLOCKS_PER_BIT + 16;
+    localparam QUIET = 12 * CLOCKS_PER_BIT + 16 + PATIENCE;
 
     reg clk = 0, rst = 1, rx = 1, settling = 0;
     wire tx;

@@ -10,7 +10,7 @@ from amaranth.sim import Simulator, SimulatorContext
 
 from pysim.wire.protocol import Request, Status
 from rtl_gen.design import Design
-from rtl_gen.sim.events import CoreHangError, Event, Started, Verdict, WordEvent
+from rtl_gen.sim.events import CoreHangError, Event, Started, VerdictEvent, WordEvent
 
 CLOCK_PERIOD = 1e-8
 
@@ -51,7 +51,7 @@ def run(design: Design, requests: Iterable[Request], overlap: bool) -> Iterator[
                     owed += 1
                 pending = next(beats, None)
             if judged:
-                events.append(Verdict(clock, status))
+                events.append(VerdictEvent(clock, status))
                 owed -= status != Status.ACCEPT
             if valid:
                 events.append(WordEvent(clock, data, bool(ends), keep))

@@ -20,14 +20,14 @@ class WordEvent(NamedTuple):
     keep: int = 1
 
 
-class Verdict(NamedTuple):
+class VerdictEvent(NamedTuple):
     """A filter gave a packet's status. If it passes, its first beat comes out at the same clock."""
 
     clock: int
     status: int
 
 
-Event = Started | WordEvent | Verdict
+Event = Started | WordEvent | VerdictEvent
 
 
 class CoreHangError(RuntimeError):

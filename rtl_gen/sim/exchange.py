@@ -11,7 +11,7 @@ from pysim.wire.bus import Bus
 from pysim.wire.protocol import Request, Status
 from rtl_gen.design import Design
 from rtl_gen.sim import amaranth_engine, verilog_engine
-from rtl_gen.sim.events import Event, Started, Verdict
+from rtl_gen.sim.events import Event, Started, VerdictEvent
 
 ENGINES = ("amaranth", "icarus", "verilator")
 
@@ -50,7 +50,7 @@ def _exchanges(events: Iterable[Event], bus: Bus) -> Iterator[Exchange]:
             continue
         if not words:
             answered = event.clock
-        if isinstance(event, Verdict):
+        if isinstance(event, VerdictEvent):
             words.append(event.status)
             ends = event.status != Status.ACCEPT
         else:

@@ -17,7 +17,7 @@ from pysim.wire.protocol import Request
 from rtl_gen import tools
 from rtl_gen.design import Design
 from rtl_gen.export import to_verilog
-from rtl_gen.sim.events import CoreHangError, Event, Started, Verdict, WordEvent
+from rtl_gen.sim.events import CoreHangError, Event, Started, VerdictEvent, WordEvent
 
 _CACHED_PROGRAMS = 32
 
@@ -97,6 +97,6 @@ def _read_events(path: Path) -> Iterator[Event]:
                 case [clock]:
                     yield Started(int(clock, 16))
                 case [clock, status]:
-                    yield Verdict(int(clock, 16), int(status, 16))
+                    yield VerdictEvent(int(clock, 16), int(status, 16))
                 case [clock, data, last, keep]:
                     yield WordEvent(int(clock, 16), int(data, 16), last == "1", int(keep, 16))
