@@ -39,7 +39,9 @@ def test_the_same_input_gives_the_same_bytes(tmp_path, options):
 
 
 def test_every_module_name_begins_with_the_bundles(tmp_path):
-    bundle = parsegate.generate(ARITHMETIC, tmp_path, max_len=4, lanes=2, name="sums")
+    bundle = parsegate.generate(
+        ARITHMETIC, tmp_path, arch="network", max_len=4, lanes=2, name="sums"
+    )
     lines = "".join(bundle.verilog().values()).splitlines()
     modules = [line.split()[1].partition("(")[0] for line in lines if line.startswith("module ")]
     assert len(modules) > 5

@@ -19,6 +19,9 @@ from rtl_gen.arch.registry import Architecture, any_of_flags, offering
 
 
 def preferred(grammar: Grammar, options: Options) -> Architecture:
+    if options.arch is None and options.lanes > 1:  # asking for speed must not pick a slower core
+        usual = preferred(grammar, dataclasses.replace(options, lanes=1))
+        options = dataclasses.replace(options, arch=usual.arch)
     return max(offering(options), key=lambda each: each.preference(grammar, options))
 
 
@@ -60,4 +63,9 @@ def _check_bus(design: GrammarDesign) -> None:
 
 
 def restore(settings: dict[str, Any], folder: Path) -> GrammarDesign:
-    return design_for(stored.load_grammar(folder / stored.FILE_NAME), Options.restored(settings))
+    """A stored design opens even with lanes that a new one would be refused."""
+    grammar, options = stored.load_grammar(folder / stored.FILE_NAME), Options.restored(settings)
+    chosen = preferred(grammar, dataclasses.replace(options, lanes=1))
+    design = unchecked_design(chosen, grammar, options)
+    design.check_size()
+    return design

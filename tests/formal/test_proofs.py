@@ -63,7 +63,7 @@ def rewired(bundle, folder, logic, **connections):
         (EXAMPLES / "selman_hirst.cfg", {"max_len": 12, "optimise": False}, []),
         (AWKWARD, {"max_len": 4, "arch": "network", "reset": "low"}, []),
         (AWKWARD, {"max_len": 4, "arch": "folded"}, ["history"]),
-        (BRACKETS, {"max_len": 4, "lanes": 3}, ["history"]),
+        (BRACKETS, {"max_len": 4, "arch": "network", "lanes": 3}, ["history"]),
         (BRACKETS, {"max_len": 4, "scan": True}, ["history", "too-long"]),
     ],
 )
