@@ -97,12 +97,14 @@ def outcome(inputs: Path, command: str, condition: str, seconds: float | None) -
                 os.killpg(process.pid, signal.SIGINT)
                 process.wait()
         said = process.communicate(None if seconds else b"a a\n")[1].decode(errors="replace")
-        left = sorted(str(path.relative_to(folder)) for path in set(folder.rglob("*")) - before)
+        new = set(folder.rglob("*")) - before
+        litter = (path for path in new if path.is_file() or path.parent.name == "tmp")
+        left = sorted(str(path.relative_to(folder)) for path in litter)
     failed = process.returncode not in (0, 1)
     faults = ["traceback"] * ("Traceback" in said) + ["no message"] * (failed and not said)
     # A file that was finished before its report could not be printed is whole.
     if failed and condition != "no output":
-        faults += [f"left {name}" for name in left[:2]]
+        faults += [f"left {name}" for name in left[:4]]
     else:
         faults += [f"left {name}" for name in left if name.startswith(("tmp/", "."))][:2]
     print(f"{command}, {condition}: {said[-300:].strip()}", file=sys.stderr)
@@ -115,11 +117,13 @@ def rows(chosen: list[str]) -> Iterator[list[str]]:
         for command in COMMANDS:
             if chosen and not command.startswith(tuple(chosen)):
                 continue
-            limit, start = _BOARD_SECONDS if command.startswith("board") else None, time.monotonic()
-            capped = outcome(inputs, command, "capped", limit)
+            limit = _BOARD_SECONDS if command.startswith("board") else None
+            cells = [outcome(inputs, command, "capped", limit)]
+            start = time.monotonic()  # the first run may have filled caches
+            cells.append(outcome(inputs, command, "no output", limit))
             part = 2 if command in _WAITING else max(0.3, (time.monotonic() - start) / 3)
-            full = [outcome(inputs, command, each, limit) for each in ("no output", "no room")]
-            yield [f"`{command}`", capped, *full, outcome(inputs, command, "interrupted", part)]
+            cells.append(outcome(inputs, command, "no room", limit))
+            yield [f"`{command}`", *cells, outcome(inputs, command, "interrupted", part)]
 
 
 if __name__ == "__main__":
