@@ -97,7 +97,9 @@ def outcome(inputs: Path, command: str, condition: str, seconds: float | None) -
                 os.killpg(process.pid, signal.SIGINT)
                 process.wait()
         said = process.communicate(None if seconds else b"a a\n")[1].decode(errors="replace")
-        new = set(folder.rglob("*")) - before
+        # A build folder keeps its logs and finished steps, so there only drafts count.
+        kept = {path for path in folder.glob("bundle/build/**/*") if path.suffix != ".tmp"}
+        new = set(folder.rglob("*")) - before - kept
         litter = (path for path in new if path.is_file() or path.parent.name == "tmp")
         left = sorted(str(path.relative_to(folder)) for path in litter)
     failed = process.returncode not in (0, 1)

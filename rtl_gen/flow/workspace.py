@@ -60,7 +60,13 @@ class Workspace:
         self.ran = True
         for name in (stamp.name, *outputs):
             (self.folder / name).unlink(missing_ok=True)
-        run_tool(tool, arguments, self.folder)
+        try:
+            run_tool(tool, arguments, self.folder)
+        except BaseException:
+            for name in outputs:
+                if not name.endswith(".log"):  # which says what went wrong
+                    (self.folder / name).unlink(missing_ok=True)
+            raise
         write_whole(stamp, json.dumps([recipe, self._digests(outputs)]))
 
     def _digests(self, names: Sequence[str]) -> dict[str, str]:
