@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import Any
 
 from parsegate.hardware import design
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.errors import ParsegateError
+from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
 from pysim.results.result import Result, from_core
 from pysim.wire.matches import matches_in
@@ -28,16 +30,29 @@ def simulate(
     """What the hardware answers, with the clocks that each answer took.
 
     The engine is `amaranth`, `icarus` or `verilator`, or `model` for the core's golden model.
-    Without `max_len`, the core is built just long enough for these sentences.
+    Without `max_len`, a core that needs one is built just long enough for these sentences.
     """
     grammar = as_grammar(grammar)
     # Read first, so that a bad line is reported before minutes are spent simulating.
     encoded = [encode(grammar.alphabet, sentence) for sentence in sentences]
-    if options.get("max_len") is None:
-        options["max_len"] = max([1, *(len(each.sentence) for each in encoded)])
-    hardware = design(grammar, **options)
+    hardware = _design_for(grammar, [each.sentence for each in encoded], options)
     results = results_from(hardware, encoded, carrier(hardware, engine))
     return results if engine == "model" else from_core(results)
+
+
+def _design_for(
+    grammar: Grammar, sentences: Sequence[Sentence], options: dict[str, Any]
+) -> GrammarDesign:
+    if options.get("max_len") is not None:
+        return design(grammar, **options)
+    # A fault that has nothing to do with the length is raised again below.
+    with contextlib.suppress(ParsegateError):
+        unlimited = design(grammar, **options)
+        if unlimited.takes_alternatives or not any(
+            len(tokens) > 1 for sentence in sentences for tokens in sentence
+        ):
+            return unlimited
+    return design(grammar, **options | {"max_len": max([1, *map(len, sentences)])})
 
 
 def results_from(

@@ -31,11 +31,12 @@ def info(grammar: GrammarLike, **options: Any) -> dict[str, Any]:
                 "match_units": unpruned.match_units,
             },
         }
-    choices = candidates(grammar, chosen)
+    choices, unable = candidates(grammar, chosen)
     best = fastest(choices, device)
     return found | {
         "device": device,
         "estimates": {each.design.options.arch: _described(each, device) for each in choices},
+        "unable": {arch: error.message for arch, error in unable.items()},
         "auto": best.design.options.arch if best else None,
     }
 

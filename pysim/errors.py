@@ -41,6 +41,10 @@ class ParsegateError(Exception):
         return f"{self.location}: {self.message}" if self.location else self.message
 
 
+class NeedsOtherCoreError(ParsegateError):
+    """One architecture cannot serve this grammar with these options, though another may."""
+
+
 def check_choice(what: str, name: str, choices: Collection[str]) -> None:
     if name not in choices:
         raise ParsegateError(f"no {what} {name!r}; choose from {', '.join(choices)}")

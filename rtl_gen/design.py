@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from amaranth.lib import wiring
 
+from pysim.grammar.state_names import StateName
 from pysim.wire.bus import PLAIN, Bus
 from pysim.wire.protocol import Request, Response
 from rtl_gen.lib.streams import Core
@@ -84,6 +85,10 @@ class Design(ABC):
 
     @abstractmethod
     def datasheet(self) -> Datasheet: ...
+
+    def states(self) -> Sequence[StateName]:
+        """The flip-flops that are named after the user's rules."""
+        return ()
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:

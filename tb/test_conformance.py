@@ -17,6 +17,7 @@ from tests.arch.support import ARITHMETIC, assert_equals_golden
 
 SAMPLES = {
     "scan": {"scan": True},
+    "max_depth": {"max_depth": 2, "max_len": None},
     "report": {"report": ["E"]},
     "lanes": {"lanes": 3, "max_len": 3},
     "optimise": {"optimise": False},

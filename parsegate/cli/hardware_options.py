@@ -34,7 +34,7 @@ def add_option(
 def add_core_arguments(parser: argparse.ArgumentParser, but: Collection[str] = ()) -> None:
     defaults = {
         "arch": ", or ".join(filter(None, (each.default_help for each in ARCHITECTURES.values()))),
-        "max_len": "no limit, which only a regular grammar allows",
+        "max_len": "no limit, where one stack can serve the grammar",
     }
     for name in FLAGS:
         if name not in (*but, *DYNAMICS):

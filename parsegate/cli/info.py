@@ -33,6 +33,8 @@ def run(args: argparse.Namespace) -> int:
     header = ("arch", "LUTs", "flip-flops", "block RAMs", "clocks a sentence", "boards that fit")
     _print_table(header, [_summary(*item) for item in found["estimates"].items()])
     print(f"--arch auto takes {found['auto']}" if found["auto"] else "None of them fits")
+    for arch, cause in found["unable"].items():
+        print(f"Not {arch}: {cause}")
     for arch, estimate in found["estimates"].items():
         if passes := estimate["passes"]:
             print(f"\nThe grammar after each pass for {arch}:")

@@ -17,7 +17,7 @@ from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
 from pysim.wire.bus import Bus
-from pysim.wire.protocol import STATUS_BITS, Request, Response, Status, status_of
+from pysim.wire.protocol import STATUS_BITS, Kind, Request, Response, Status, status_of
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
 from rtl_gen.design import Datasheet, Design
@@ -47,6 +47,8 @@ class GrammarDesign(Design):
     kind = "fanty"
     output_width = STATUS_BITS
     response_notes: Sequence[str] = (_ONLY_A_STATUS,)
+    takes_alternatives = True
+    """Whether a position may hold several tokens. Otherwise such a request is a BAD_COMMAND."""
 
     def __init__(self, grammar: Grammar, options: Options) -> None:
         self.grammar = grammar
@@ -170,13 +172,19 @@ class GrammarDesign(Design):
         return super().shell() if self.bus.plain else packet_shell(self)
 
     def golden(self) -> Callable[[Request], Response]:
-        parse, alphabet = self.parser(), self.grammar.alphabet
+        parse = self.parser()
 
         def respond(request: Request) -> Response:
-            status = wire.early_status(request, alphabet, self.options.max_len, self.accepts_empty)
+            status = self.early_status(request)
             return parse(wire.sentence_in(request)) if status is None else [status]
 
         return respond
+
+    def early_status(self, request: Request) -> Status | None:
+        if not self.takes_alternatives and any(beat.kind == Kind.ALTERNATIVE for beat in request):
+            return Status.BAD_COMMAND
+        alphabet, max_len = self.grammar.alphabet, self.options.max_len
+        return wire.early_status(request, alphabet, max_len, self.accepts_empty)
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
         return wire.varied_requests(self.grammar, self.options.max_len, count, seed)
@@ -191,10 +199,12 @@ class GrammarDesign(Design):
         tokens = "one byte"
         if alphabet.words is not None:
             tokens = f"one word's token number; {alphabet.size} or more is an unknown word"
+        alternative = "says that the next beat is another choice for the same position"
+        if not self.takes_alternatives:
+            alternative = "is not taken, and makes the request a BAD_COMMAND"
         beats = (
-            f"Each beat of a request is {tokens}. TUSER = ALTERNATIVE says that the next beat "
-            "is another choice for the same position. A lone beat with TUSER = EMPTY is the "
-            "empty sentence."
+            f"Each beat of a request is {tokens}. TUSER = ALTERNATIVE {alternative}. "
+            "A lone beat with TUSER = EMPTY is the empty sentence."
         )
         notes = [n for n in self.response_notes if not (self.bus.filter and n == _ONLY_A_STATUS)]
         return Datasheet(

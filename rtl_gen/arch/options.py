@@ -39,6 +39,13 @@ class Options:
         (1, 2**31 - 1),
         metavar="L",
     )
+    max_depth: int = _option(
+        64,
+        "--max-depth",
+        "levels of nesting that the stack must hold (default: %(default)s)",
+        (1, 65_535),
+        metavar="D",
+    )
     scan: bool = _option(False, "--scan", "report each match in an endless stream")
     report: tuple[str, ...] = _option(
         (),

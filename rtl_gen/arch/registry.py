@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pysim.errors import ParsegateError, check_choice
 from pysim.grammar.model import Grammar
-from pysim.wire.limits import MAX_COUNTED_LEN, MAX_LEN
+from pysim.wire.limits import MAX_COUNTED_LEN, MAX_LEN, span_limit
 from rtl_gen.arch.options import DYNAMICS, Options, flag
 
 
@@ -39,6 +39,13 @@ class Architecture(NamedTuple):
     """Whether constants and equalities of registers are enough to say that a lane is idle."""
 
 
+def _needs_stack(grammar: Grammar, options: Options) -> bool:
+    from pysim.grammar.lowering.pipeline import is_regular
+
+    unlimited = span_limit(options.max_len) is None
+    return unlimited and options.arch is None and not is_regular(grammar)
+
+
 # From the largest core to the smallest, which is the order of the advice; variants come last.
 ARCHITECTURES = {
     "network": Architecture(
@@ -63,6 +70,17 @@ ARCHITECTURES = {
         takes=("report", "lanes", "optimise"),
         preference=lambda grammar, options: 1,
         default_help="folded with --report",
+    ),
+    "pushdown": Architecture(
+        "pushdown",
+        "rtl_gen.arch.pushdown.design:PushdownDesign",
+        takes=("max_depth",),
+        longest=MAX_COUNTED_LEN,
+        needs_max_len=False,
+        preference=lambda grammar, options: 3 if _needs_stack(grammar, options) else -1,
+        default_help="pushdown for a grammar that is not regular, given no --max-len",
+        advice="a simpler grammar",
+        proves_responses=False,
     ),
     "scan": Architecture(
         "stream",

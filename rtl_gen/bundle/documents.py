@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from amaranth.lib.wiring import In
 
+from pysim.grammar.state_names import StateName
 from pysim.wire.protocol import Kind, Status
 from rtl_gen.bundle.escape import c_string, identifiers, in_comment
 from rtl_gen.bundle.manifest import Manifest
@@ -126,6 +127,19 @@ python bench.py icarus                  # or verilator; needs cocotb and cocotbe
 parsegate verify . --seed 7             # the same bench on fresh cases
 parsegate build . --device ecp5-85k-6   # place and route
 parsegate build . --board ulx3s-85f     # a bitstream, with a serial bridge
+```
+"""
+
+
+def state_list(states: Sequence[StateName]) -> str:
+    width = max(len(state.signal) for state in states)
+    rows = "\n".join(in_comment(f"{name:{width}}  {', '.join(rules)}") for name, rules in states)
+    return f"""# States
+
+Each flip-flop is high while the tokens so far can end at a place in the rules beside it.
+
+```text
+{rows}
 ```
 """
 

@@ -47,6 +47,8 @@ def write_bundle(
         "bench.py": bench_source(),
         "vectors.json": golden_vectors(design, STORED_CASES, seed=0),
     }
+    if states := design.states():
+        texts["states.md"] = documents.state_list(states)
     if clashes := texts.keys() & files.keys():
         raise ParsegateError(f"the name {name!r} is taken by the bundle's {min(clashes)}")
     files |= {file: text.encode() for file, text in texts.items()}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from dataclasses import dataclass
 
-from pysim.errors import ParsegateError
+from pysim.errors import NeedsOtherCoreError, ParsegateError
 from pysim.grammar.model import Grammar
 from rtl_gen.arch.base import GrammarDesign, TooLargeError
 from rtl_gen.arch.designs import preferred, unchecked_design
@@ -63,23 +63,29 @@ class Candidate:
         return max(length, -(-self.design.clocks(length) // self.design.options.lanes))
 
 
-def candidates(grammar: Grammar, options: Options) -> list[Candidate]:
-    """Every architecture that offers what the options ask for."""
+def candidates(
+    grammar: Grammar, options: Options
+) -> tuple[list[Candidate], dict[str, NeedsOtherCoreError]]:
+    """Every architecture that offers what the options ask for, and those that cannot serve."""
     limit = options.max_len
     able = [
         each
         for each in offering(options)
         if (not each.needs_max_len if limit is None else limit <= each.longest)
     ]
-    found = []
+    found, unable = [], {}
     for architecture in able or [preferred(grammar, options)]:  # which will say what is wrong
-        design = unchecked_design(architecture, grammar, options)
         try:
+            design = unchecked_design(architecture, grammar, options)
             design.check_size()
             found.append(Candidate(design, None))
         except TooLargeError as error:
             found.append(Candidate(design, error.message))
-    return found
+        except NeedsOtherCoreError as error:
+            unable[architecture.arch] = error
+    if not found:
+        raise unable.popitem()[1]
+    return found, unable
 
 
 def fastest(choices: list[Candidate], target: str) -> Candidate | None:
@@ -94,7 +100,7 @@ def fastest(choices: list[Candidate], target: str) -> Candidate | None:
 
 
 def auto_design(grammar: Grammar, options: Options) -> GrammarDesign:
-    choices, target = candidates(grammar, options), options.device
+    choices, target = candidates(grammar, options)[0], options.device
     if not choices[0].design.architecture.estimated:
         return choices[0].design
     if chosen := fastest(choices, target):

@@ -7,17 +7,24 @@ routed ECP5 designs. Clock rates are rough, and serve only to rank the architect
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from pysim.grammar.model import Alphabet
 from pysim.wire.requests import token_width
-from rtl_gen.lib.intake import rectangles
+from rtl_gen.lib.classes import rectangles
 from rtl_gen.lib.result_queue import BANK_DEPTH, ResultQueue
+from rtl_gen.lib.stack import MAX_IN_REGISTERS, REGISTERS_ABOVE_RAM
 from rtl_gen.lib.streams import KIND_BITS
 
 _LUT_INPUTS = 4
 _SPEED = {"ecp5": 1.0, "gowin": 0.7, "ice40": 0.35}
+_BLOCK = {
+    "ecp5": (18_432, 36),
+    "gowin": (18_432, 36),
+    "ice40": (4_096, 16),
+}  # bits, and widest word
+_PIECES_PER_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -51,20 +58,43 @@ def buffers_estimate(input_width: int, output_bits: int) -> Estimate:
     return Estimate(lut=bits + 10, ff=2 * bits + 6)
 
 
+def classes_estimate(classes: Sequence[Iterable[int]], width: int) -> Estimate:
+    """The decoder, with a register for each class."""
+    shapes = [rectangles(tokens) for tokens in classes]
+    highs = {high for shape in shapes for high, _ in shape}
+    lows = {low for shape in shapes for _, low in shape}
+    decoding = len(lows) + len(highs) * gate_luts(width - _LUT_INPUTS)
+    matching = sum(gate_luts(2 * len(shape)) for shape in shapes)
+    return Estimate(lut=decoding + matching, ff=len(highs) + len(lows) + len(shapes))
+
+
 def intake_estimate(
     alphabet: Alphabet, classes: Sequence[Set[int]], max_len: int | None
 ) -> Estimate:
-    shapes = [rectangles(tokens) for tokens in (*classes, range(alphabet.size))]
-    highs = {high for shape in shapes for high, _ in shape}
-    lows = {low for shape in shapes for _, low in shape}
-    width = token_width(alphabet)
+    sets = [*classes, range(alphabet.size)]
     counter = max_len.bit_length() + 1 if max_len else 0
-    decoding = len(lows) + len(highs) * gate_luts(width - _LUT_INPUTS)
-    matching = sum(gate_luts(2 * len(shape)) + 1 for shape in shapes)
-    return Estimate(
-        lut=decoding + matching + counter + 18,
-        ff=len(highs) + len(lows) + 3 * len(shapes) + counter + 26,
-    )
+    rest = Estimate(lut=len(sets) + counter + 18, ff=2 * len(sets) + counter + 26)
+    return classes_estimate(sets, token_width(alphabet)) + rest
+
+
+def ram_estimate(width: int, depth: int, family: str) -> Estimate:
+    """With a registered read. Synthesis takes block RAM once that is the cheaper."""
+    pieces = math.ceil(width / 4) * math.ceil(depth / BANK_DEPTH)
+    if family != "ice40" and pieces < _PIECES_PER_BLOCK:
+        banks = math.ceil(depth / BANK_DEPTH)
+        return Estimate(lut=6 * pieces + banks + width * gate_luts(2 * banks - 1), ff=width)
+    bits, widest = _BLOCK[family]
+    blocks = max(math.ceil(width / widest), math.ceil(width * depth / bits))
+    return Estimate(lut=0, ff=0, bram=blocks, mhz=clock_rate(145, family))
+
+
+def stack_estimate(width: int, capacity: int, symbols: int, family: str) -> Estimate:
+    code, count = (symbols - 1).bit_length() if symbols else width, capacity.bit_length()
+    top = Estimate(lut=3 * width + 2 * code + count + 6, ff=2 * width + code + count + 4)
+    if capacity <= MAX_IN_REGISTERS:
+        return top + Estimate(lut=code, ff=code) * (capacity - 1)
+    ram = ram_estimate(code, 1 << (capacity - REGISTERS_ABOVE_RAM - 1).bit_length(), family)
+    return top + ram + Estimate(lut=3 * code + count + 4, ff=3 * code + count)
 
 
 def registers(count: int, family: str) -> Estimate:

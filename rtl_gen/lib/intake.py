@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.grammar.model import Alphabet
 from pysim.wire.protocol import Kind, Status
 from pysim.wire.requests import token_width
+from rtl_gen.lib.classes import memberships
 from rtl_gen.lib.streams import beat_layout
 from rtl_gen.lib.words import delayed, joined
 
 STATUS_SHAPE = range(max(Status) + 1)
-_NIBBLE = 4  # what one LUT can decode
 
 
 class Intake(wiring.Component):
@@ -25,7 +24,8 @@ class Intake(wiring.Component):
     `LATENCY` clocks after `take`, `taken` is high and `token` is the beat's. If the beat completes
     a position, `closed` is high too, and `classes` tells which of the token sets contain any of its
     alternatives; `first` and `last` place it in the sentence. At the last position, `status` is
-    REJECT unless the result is known without parsing.
+    REJECT unless the result is `known` without parsing. Unless `alternatives`, a request that has
+    any is a BAD_COMMAND.
     """
 
     LATENCY = 4
@@ -36,7 +36,10 @@ class Intake(wiring.Component):
         classes: Sequence[Set[int]],
         max_len: int | None,
         accepts_empty: bool,
+        *,
+        alternatives: bool = True,
     ) -> None:
+        self._token_kinds = (Kind.TOKEN, Kind.ALTERNATIVE) if alternatives else (Kind.TOKEN,)
         self._sets = [*classes, frozenset(range(alphabet.size))]
         self._max_len = max_len
         self._accepts_empty = accepts_empty
@@ -51,12 +54,15 @@ class Intake(wiring.Component):
                 "first": Out(1),
                 "last": Out(1),
                 "status": Out(STATUS_SHAPE),
+                "known": Out(1),
             }
         )
 
     @property
     def closes_position(self) -> Value:
         """Whether `beat`, if taken, completes a position."""
+        if Kind.ALTERNATIVE not in self._token_kinds:
+            return Const(1)
         return (self.beat.kind != Kind.ALTERNATIVE) | self.beat.last
 
     def elaborate(self, platform: object) -> Module:
@@ -68,8 +74,8 @@ class Intake(wiring.Component):
         closes = delayed(m, self.take & self.closes_position, "closes", 2, reset=True)
         last = delayed(m, beat.last, "last", 2)
         is_empty = delayed(m, beat.kind == Kind.EMPTY, "is_empty", 2)
-        is_token = delayed(m, beat.kind.matches(Kind.TOKEN, Kind.ALTERNATIVE), "is_token", 2)
-        hits = delayed(m, self._memberships(m), "hits")
+        is_token = delayed(m, beat.kind.matches(*self._token_kinds), "is_token", 2)
+        hits = delayed(m, joined(memberships(m, beat.data, self._sets)), "hits")
 
         # Clock 3: gather a position's alternatives, and count positions.
         position_open = Signal()
@@ -95,10 +101,10 @@ class Intake(wiring.Component):
         too_long = Signal(reset_less=True)
         unknown = Signal(reset_less=True)
         with m.If(closed):
-            m.d.sync += [
-                too_long.eq((too_long & continued) | past_limit),
-                unknown.eq((unknown & continued) | ~found[-1]),
-            ]
+            if self._max_len is not None:
+                m.d.sync += too_long.eq((too_long & continued) | past_limit)
+            if len(self._sets[-1]) < 1 << len(beat.data):
+                m.d.sync += unknown.eq((unknown & continued) | ~found[-1])
 
         refused, was_empty = delayed(m, malformed, "refused"), delayed(m, is_empty, "was_empty", 2)
         with m.If(refused):
@@ -110,6 +116,7 @@ class Intake(wiring.Component):
         with m.Elif(unknown):
             m.d.comb += self.status.eq(Status.UNKNOWN_TOKEN)
         m.d.comb += [
+            self.known.eq(refused | was_empty | too_long | unknown),
             self.taken.eq(delayed(m, taken, "taken_out", 2, reset=True)),
             self.token.eq(delayed(m, beat.data, "token", self.LATENCY)),
             self.closed.eq(delayed(m, closed, "closed_out", reset=True)),
@@ -130,35 +137,3 @@ class Intake(wiring.Component):
         with m.Elif(closes):
             m.d.sync += room.eq(room - 1)
         return room[-1]
-
-    def _memberships(self, m: Module) -> Value:
-        """For each set, whether it holds the token of one clock ago."""
-        low, high = self.beat.data[:_NIBBLE], self.beat.data[_NIBBLE:]
-        highest = max(self._sets[-1], default=0) >> _NIBBLE
-        lows, highs = Signal(1 << _NIBBLE), Signal(highest + 1)
-        m.d.comb += [lows.eq(1 << low), highs.eq(joined([high == n for n in range(highest + 1)]))]
-        sides: dict[tuple[bool, int], Signal] = {}
-
-        def side(is_high: bool, mask: int) -> Signal:
-            if (is_high, mask) not in sides:
-                sides[is_high, mask] = Signal(name=f"side{len(sides)}", reset_less=True)
-                m.d.sync += sides[is_high, mask].eq(((highs if is_high else lows) & mask).any())
-            return sides[is_high, mask]
-
-        return joined(
-            [
-                Cat(side(True, high) & side(False, low) for high, low in rectangles(tokens)).any()
-                for tokens in self._sets
-            ]
-        )
-
-
-def rectangles(tokens: Iterable[int]) -> list[tuple[int, int]]:
-    """A set of tokens as a union of products: a mask of high parts with a mask of low nibbles."""
-    lows_of: dict[int, int] = defaultdict(int)
-    for token in sorted(tokens):
-        lows_of[token >> _NIBBLE] |= 1 << token % (1 << _NIBBLE)
-    highs_of: dict[int, int] = defaultdict(int)
-    for high, lows in lows_of.items():
-        highs_of[lows] |= 1 << high
-    return [(highs, lows) for lows, highs in highs_of.items()]

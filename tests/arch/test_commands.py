@@ -49,13 +49,13 @@ def test_info_counts_and_estimates(command):
     found = json.loads(output)
     assert (found["nonterminal_units"], found["match_units"]) == (585, 2160)
     estimates = found["estimates"]
-    assert set(estimates) == {"network", "stream", "folded"}
+    assert set(estimates) == {"network", "stream", "folded", "pushdown"}
     assert "icebreaker" in estimates["stream"]["boards"]
     assert "icebreaker" not in estimates["network"]["boards"]
     assert "automata" in command("info", SELMAN_HIRST)[1]
 
 
-@pytest.mark.parametrize(("device", "arch"), [("ecp5-85k-6", "stream"), ("icebreaker", "folded")])
+@pytest.mark.parametrize(("device", "arch"), [("ecp5-85k-6", "stream"), ("icebreaker", "pushdown")])
 def test_auto_takes_the_fastest_that_fits(command, tmp_path, device, arch):
     options = ["--max-len", 28, "--arch", "auto", "--device", device, "-o", tmp_path, "--json"]
     _, output, _ = command("generate", EXAMPLES / "json.abnf", *options)
@@ -67,9 +67,9 @@ def test_auto_takes_the_fastest_that_fits(command, tmp_path, device, arch):
     [
         ([ARITHMETIC, "--arch", "network", "--max-len", 200], "units, and the limit is 100,000"),
         ([EXAMPLES / "json.abnf", "--max-len", 1000], "try --arch folded"),
-        ([ARITHMETIC, "--max-len", 2000], "of at most 1,024"),
+        ([ARITHMETIC, "--arch", "stream", "--max-len", 2000], "of at most 1,024"),
         ([SELMAN_HIRST, "--max-len", 10**9], "from 1 to 65,535"),
-        ([BRACKETS], "needs --max-len"),
+        ([BRACKETS, "--arch", "stream"], "needs --max-len"),
         ([SELMAN_HIRST, "--arch", "network"], "needs --max-len"),
         ([SELMAN_HIRST, "--scan"], "--scan needs"),
         ([SELMAN_HIRST, "--arch", "stream", "--report", "NP"], "needs --arch folded"),

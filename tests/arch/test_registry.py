@@ -62,7 +62,7 @@ def test_one_entry_in_the_registry_adds_an_architecture(monkeypatch, command):
     assert design(BRACKETS, max_len=6).options.arch == "stream"
     assert "later" in parsegate.info(BRACKETS, max_len=6)["estimates"]
     assert command("parse", BRACKETS, "--arch", "later", "--text", "( )")[0] == 0
-    with pytest.raises(parsegate.ParsegateError, match="--arch folded or --arch later, or a"):
+    with pytest.raises(parsegate.ParsegateError, match="--arch pushdown or --arch later, or a"):
         design(BRACKETS, arch="network", max_len=500)
 
 

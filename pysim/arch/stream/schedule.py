@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pysim.arch.stream.column import INPUT_ROLES, Column, Term, Unit
+from pysim.arch.stream.column import INPUT_ROLES, Column, Role, Term, Unit
 from pysim.graphs import components
 
 GATE_INPUTS = 13
@@ -52,6 +52,8 @@ class Schedule:
     stages: list[Stage]
     outputs: list[Wire]
     """A register for each output that was asked for; their stages rise."""
+    states: dict[Wire, int]
+    """The held registers that say "this symbol spans the sentence so far", and their symbols."""
 
 
 class _Use(NamedTuple):
@@ -89,7 +91,17 @@ def schedule(column: Column, outputs: Sequence[Unit]) -> Schedule:
         stages[number].gates = [
             [tuple(wires[use, number] for use in product) for product in gate] for gate in gates
         ]
-    return Schedule(placer.inputs, stages, [wires[tap] for tap in taps])
+    prefixes = {
+        _Use(origin, 1): unit.symbol
+        for unit, origin in placer.origins.items()
+        if unit.role == Role.PREFIX
+    }
+    states = {
+        wire: prefixes[use]
+        for (use, _), wire in wires.items()
+        if use in prefixes and wire.source == Source.HELD
+    }
+    return Schedule(placer.inputs, stages, [wires[tap] for tap in taps], states)
 
 
 class _Placer:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from pysim.errors import ParsegateError
+from pysim.errors import NeedsOtherCoreError
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.lengths import possible_lengths
@@ -105,11 +105,20 @@ def lower(
         if lowered and (best is None or lowered.terms <= best.terms):
             best = lowered
     if best is None:
-        raise ParsegateError(
+        raise NeedsOtherCoreError(
             "this grammar needs --max-len, of at most 1,024: only one that becomes a finite "
             "automaton of moderate size can take longer sentences"
         )
     return best
+
+
+def is_regular(grammar: Grammar) -> bool:
+    """Whether the passes make a finite automaton of it."""
+    try:
+        lower(grammar, None)
+    except NeedsOtherCoreError:
+        return False
+    return True
 
 
 def _terms(grammar: Grammar, floating: frozenset[int], max_len: int) -> int:

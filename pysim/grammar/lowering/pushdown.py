@@ -9,7 +9,7 @@ from pysim.automata.pushdown import PushdownAutomaton
 from pysim.automata.readings import Budget, OverBudgetError
 from pysim.automata.sharing import DriftError
 from pysim.automata.terms import share_stack
-from pysim.errors import ParsegateError
+from pysim.errors import NeedsOtherCoreError, ParsegateError
 from pysim.grammar.analysis import nullable
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.lowering.inlining import recursive_automata
@@ -29,7 +29,7 @@ _FRUGAL_GROWTH = 1.05
 _compiled: WeakKeyDictionary[Grammar, PushdownAutomaton | ParsegateError] = WeakKeyDictionary()
 
 
-class NoPushdownError(ParsegateError):
+class NoPushdownError(NeedsOtherCoreError):
     """One stack cannot serve this grammar, or its automaton would be too large."""
 
 

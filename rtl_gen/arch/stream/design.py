@@ -10,12 +10,13 @@ from amaranth import Module, Mux
 from pysim.arch.stream.column import Column, Unit
 from pysim.arch.stream.schedule import Schedule, schedule
 from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
+from pysim.grammar.state_names import StateName
 from pysim.wire.limits import span_limit
 from pysim.wire.protocol import Status
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.stream.cell import ColumnCell
 from rtl_gen.arch.stream.estimate import column_estimate, column_estimate_by_terms
-from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes
+from rtl_gen.arch.stream.pipeline import ColumnPipeline, input_classes, named_states
 from rtl_gen.lib.estimate import Estimate, intake_estimate, queue_estimate, registers
 from rtl_gen.lib.intake import Intake
 from rtl_gen.lib.result_queue import ResultQueue
@@ -79,6 +80,9 @@ class StreamDesign(GrammarDesign):
         """The flags and the status that go along with each token, and the queue behind them."""
         carried = len(self.plan.stages) * (self.output_bits + 2)
         return registers(carried, family) + queue_estimate(self.output_bits, self.latency, family)
+
+    def states(self) -> list[StateName]:
+        return list(named_states(self.plan, self.lowered.grammar).values())
 
     def pipeline(self) -> ColumnPipeline:
         max_len = None if self.options.scan else self.options.max_len

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable
 
 from amaranth import Const, Elaboratable, Module, Signal, Value
@@ -10,6 +12,7 @@ from amaranth import Const, Elaboratable, Module, Signal, Value
 from pysim.arch.stream.column import FIRST, Role, Unit
 from pysim.arch.stream.schedule import Schedule, Source, Wire
 from pysim.grammar.model import Grammar
+from pysim.grammar.state_names import StateName, state_names
 from rtl_gen.lib.intake import Intake
 from rtl_gen.lib.words import gathered, joined
 
@@ -22,8 +25,13 @@ def input_classes(plan: Schedule, lowered: Grammar) -> dict[Unit, frozenset[int]
     return {unit: lowered.symbols[unit.symbol].tokens or frozenset() for unit in terminals}
 
 
+def named_states(plan: Schedule, lowered: Grammar) -> dict[Wire, StateName]:
+    origins = [lowered.symbols[symbol].origins for symbol in plan.states.values()]
+    return dict(zip(plan.states, state_names(lowered, origins), strict=True))
+
+
 class ColumnPipeline(Elaboratable):
-    """Each stage's gates and registers are bits of a few wide words.
+    """Each stage's gates and registers are bits of a few wide words, but a state has its own name.
 
     `occupied[s]` is high at the clock when a token is in stage s; `outputs[n]` is then that
     token's value, for the schedule's output in that stage.
@@ -38,6 +46,10 @@ class ColumnPipeline(Elaboratable):
         self._inputs = {unit: self.intake.classes[bit] for bit, unit in enumerate(classes)}
         self.occupied = [Signal(name=f"stage{n}_occupied") for n in range(len(plan.stages))]
         self._words: dict[tuple[int, Source], list[Signal]] = {}
+        self._firsts: dict[tuple[int, Source], list[int]] = {}
+        names: dict[tuple[int, Source], dict[int, str]] = defaultdict(dict)
+        for wire, state in named_states(plan, lowered).items():
+            names[wire.stage, wire.source][wire.bit] = state.signal
         for number, stage in enumerate(plan.stages):
             sizes = (
                 len(stage.gates),
@@ -46,9 +58,12 @@ class ColumnPipeline(Elaboratable):
             )
             for source, size in zip(Source, sizes, strict=True):
                 name = f"stage{number}_{source.value}"
+                own = names[number, source]
+                cuts = sorted({*range(0, size, _WORD_BITS), *own, *(bit + 1 for bit in own), size})
+                self._firsts[number, source] = cuts[:-1]
                 self._words[number, source] = [
-                    Signal(min(_WORD_BITS, size - first), name=name, reset_less=True)
-                    for first in range(0, size, _WORD_BITS)
+                    Signal(end - first, name=own.get(first, name), reset_less=True)
+                    for first, end in itertools.pairwise(cuts)
                 ]
         self.outputs = [self._gathered([wire]) for wire in plan.outputs]
 
@@ -75,13 +90,15 @@ class ColumnPipeline(Elaboratable):
         return m
 
     def _pieces(self, stage: int, source: Source) -> Iterable[tuple[Signal, int]]:
-        return zip(self._words[stage, source], itertools.count(0, _WORD_BITS), strict=False)
+        return zip(self._words[stage, source], self._firsts[stage, source], strict=True)
 
     def _gathered(self, wires: Iterable[Wire]) -> Value:
-        return gathered(
-            (self._words[stage, source][bit // _WORD_BITS], bit % _WORD_BITS)
-            for stage, source, bit in wires
-        )
+        return gathered(map(self._place, wires))
+
+    def _place(self, wire: Wire) -> tuple[Signal, int]:
+        firsts = self._firsts[wire.stage, wire.source]
+        piece = bisect.bisect(firsts, wire.bit) - 1
+        return self._words[wire.stage, wire.source][piece], wire.bit - firsts[piece]
 
     def _gate(self, terms: list[tuple[Wire, ...]]) -> Value:
         if not terms:
