@@ -30,14 +30,11 @@ class CellLane(wiring.Component):
     The cell is what `GrammarDesign.verdict_cell` gives.
     """
 
-    byte: In(packet_layout(1))  # type: ignore[valid-type]
-    status: Out(STATUS_SHAPE)  # type: ignore[valid-type]
-
     def __init__(self, cell: Any, bus: Bus, max_len: int | None, accepts_empty: bool) -> None:
         self._cell, self._bus = cell, bus
         self._max_len, self._accepts_empty = max_len, accepts_empty
         self.latency: int = cell.latency + 2
-        super().__init__()
+        super().__init__({"byte": In(packet_layout(1)), "status": Out(STATUS_SHAPE)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
