@@ -22,6 +22,8 @@ MAX_EDGES = 30_000
 _MAX_TOTAL_EDGES = 300_000
 _MAX_EMBEDDINGS = 200
 _EDGES_PER_JOIN = 32
+_MAX_DETERMINISED = 2_000
+_LONG_CHAIN = 12
 
 
 class _TooLargeError(Exception):
@@ -56,6 +58,7 @@ class _Inliner:
         self.first_call = grammar.alphabet.size
         self.automata: dict[int, Nfa] = {}
         self.inlined: set[int] = set()
+        self.chain_lengths: dict[int, int] = {}
         self.budget = _MAX_TOTAL_EDGES
 
     def inline(self, keep: Collection[int] = ()) -> _Inliner:
@@ -69,7 +72,10 @@ class _Inliner:
                 raise _TooLargeError
         for group in groups:
             for symbol in sorted(group):
-                self.automata[symbol] = self._expanded(symbol, self._from_rules(symbol))
+                automaton, postponed = self._from_rules(symbol), 0
+                if group == {symbol} and symbol not in roots and self.max_states == MAX_EDGES:
+                    postponed = self._chained_calls(symbol, automaton)
+                self.automata[symbol] = self._expanded(symbol, automaton, postponed)
             if group.isdisjoint(keep):
                 self._eliminate(group)
         return self
@@ -128,22 +134,46 @@ class _Inliner:
             self._spend(len(rule.rhs))
             path = [ENTRY, *itertools.islice(fresh, len(rule.rhs) - 1), final]
             edges += zip(path, path[1:], map(self._label, rule.rhs), strict=False)
-        return Nfa.build(edges, [final], [0] + [1 << symbol] * (next(fresh) - 1)).reduced()
+        # Determinising first gives each optional part one copy, which keeps its own rule's name.
+        return self._smallest(Nfa.build(edges, [final], [0] + [1 << symbol] * (next(fresh) - 1)))
 
-    def _expanded(self, caller: int, automaton: Nfa) -> Nfa:
+    def _chained_calls(self, symbol: int, automaton: Nfa) -> int:
+        """The calls that only end this symbol, and lead to a long chain of others that do so.
+
+        Copying the rest of a chain into each link would take quadratic time and space, so these
+        calls are left for whichever rule uses the chain.
+        """
+        last, other = 0, 0
+        for _, target, label in automaton.edges:
+            if automaton.successors[target]:
+                other |= label
+            else:
+                last |= label
+        if (last | other) & self._label(symbol):
+            return 0
+        lengths = {s: self.chain_lengths.get(s, 0) for s in set_bits(last >> self.first_call)}
+        self.chain_lengths[symbol] = 1 + max(lengths.values(), default=0)
+        return ~other & sum(self._label(s) for s in lengths if lengths[s] >= _LONG_CHAIN)
+
+    def _expanded(self, caller: int, automaton: Nfa, postponed: int = 0) -> Nfa:
         """Replace calls of inlined symbols by copies, one for each state that they return to."""
-        while due := self.inlined.intersection(set_bits(automaton.letters >> self.first_call)):
-            calls = sum(map(self._label, due))
-            edges = [(source, target, label & ~calls) for source, target, label in automaton.edges]
+        while self._due(automaton.letters & ~postponed):
+            edges: list[Edge] = []
             jumps = []
             copies: dict[tuple[int, int], int] = {}
             origins = list(automaton.origins)
-            for source, target, label in automaton.edges:
-                for symbol in set_bits((label & calls) >> self.first_call):
+            pending = list(automaton.edges)
+            for source, target, label in pending:
+                calls = self._due(label & ~postponed)
+                edges.append((source, target, label & ~calls))
+                for symbol in set_bits(calls >> self.first_call):
                     if (symbol, target) not in copies:
                         callee = self.automata[symbol]
                         base = copies[symbol, target] = len(origins)
-                        edges += [(base + s, base + t, letters) for s, t, letters in callee.edges]
+                        for s, t, letters in callee.edges:
+                            last = 0 if callee.successors[t] else self._due(letters)
+                            edges.append((base + s, base + t, letters & ~last))
+                            pending += [(base + s, target, last)] if last else []
                         jumps += [(base + final, target) for final in callee.finals]
                         # A copy of a helper is a part of its caller alone, not of all its users.
                         own = self.grammar.symbols[symbol].hidden << symbol
@@ -153,6 +183,10 @@ class _Inliner:
                     jumps.append((source, copies[symbol, target]))
             automaton = Nfa.build(edges, automaton.finals, origins, jumps)
         return self._smallest(automaton)
+
+    def _due(self, label: int) -> int:
+        """Those letters that call an inlined symbol."""
+        return sum(map(self._label, self.inlined.intersection(set_bits(label >> self.first_call))))
 
     def _looped(self, symbol: int) -> Nfa:
         """Turn a symbol's calls of itself at either end into loops.
@@ -177,7 +211,7 @@ class _Inliner:
     def _smallest(self, automaton: Nfa) -> Nfa:
         self._spend(len(automaton.edges))
         reduced = automaton.reduced()
-        deterministic = reduced.determinised()
+        deterministic = reduced.determinised() if len(reduced.states) < _MAX_DETERMINISED else None
         return min(reduced, deterministic.reduced(), key=self._cost) if deterministic else reduced
 
     def _cost(self, automaton: Nfa) -> int:
