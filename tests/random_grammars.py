@@ -31,6 +31,29 @@ def random_grammar(seed):
     return "\n".join(lines) + "\n"
 
 
+def bracketed_grammar(seed):
+    """Like a real language: ambiguous at the ends of its rules, but nested only in brackets."""
+    rng = random.Random(seed)
+    names, words = "SABC"[: rng.randint(1, 4)], ["'a'", "'b'", "'c'"]
+
+    def plain(shortest, longest):
+        return rng.choices(words, k=rng.randint(shortest, longest))
+
+    def bracketed():
+        opener, closer = rng.choice(["()", "()", "[]"])
+        inside = rng.choices([*names, *names, *words], k=rng.randint(0, 3))
+        return [*plain(0, 1), f"'{opener}'", *inside, f"'{closer}'", *plain(0, 1)]
+
+    lines = []
+    for index, name in enumerate(names):
+        lower = names[index + 1 :] or words
+        shapes = [[], [name, *plain(0, 1), name], [name, *plain(1, 2)], [*plain(1, 2), name]]
+        shapes += [bracketed(), [name, *bracketed()], [rng.choice(lower), *bracketed(), name]]
+        sides = [*rng.sample(shapes, rng.randint(0, 3)), bracketed(), [lower[0], *plain(0, 1)]]
+        lines.append(f"{name} -> " + " | ".join(dict.fromkeys(map(" ".join, sides))))
+    return "\n".join(lines) + "\n"
+
+
 def random_sentences(text, seed=0, *, count=12, max_len=6):
     """Up to `count` different lists of known words, each of 0 to `max_len` words.
 

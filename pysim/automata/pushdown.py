@@ -45,7 +45,7 @@ class Ending(NamedTuple):
     mark: int | None = None
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     live: int
     op: StackOp
     pushed: int
@@ -85,7 +85,7 @@ class PushdownAutomaton:
         """Entries enough for `max_depth` levels of nesting, and for what the innermost holds."""
         return (max_depth + 1) * self.entries_per_level
 
-    def step(self, live: int, token: int, top: int) -> Step:
+    def step(self, live: int, token: int, top: int) -> Transition:
         """What a token does. Only a pop reads `top`, and only to find the live states."""
         true = [
             (role, index, term)
@@ -101,7 +101,9 @@ class PushdownAutomaton:
             op = StackOp.PUSH
         entered = {index for role, index, term in true if role == "state" and term.op in (None, op)}
         marked = {index for role, index, _ in true if role == "mark" and op == StackOp.PUSH}
-        return Step(sum(1 << state for state in entered), op, sum(1 << mark for mark in marked))
+        return Transition(
+            sum(1 << state for state in entered), op, sum(1 << mark for mark in marked)
+        )
 
     def may_end(self, live: int, top: int) -> bool:
         if live == START:
@@ -114,7 +116,7 @@ class PushdownAutomaton:
         """The live states and the stack, top last: at the start, and after each token."""
         live = START
         stack: list[int] = []
-        steps: dict[tuple[int, int, int], Step] = {}
+        steps: dict[tuple[int, int, int], Transition] = {}
         yield live, stack
         for token in tokens:
             key = live, token, stack[-1] if stack else 0

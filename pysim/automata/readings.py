@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from pysim.automata.nfa import ENTRY
 from pysim.automata.recursive import RecursiveNfa
+from pysim.graphs import closure
 
 ROOT = -1
 _WORK_PER_MOVE = 4
@@ -50,7 +51,7 @@ class Frame(NamedTuple):
     colour: int = 0
 
 
-class Reading(NamedTuple):
+class LiveReading(NamedTuple):
     place: int
     held: tuple[int, ...] = ()
     """Returns that are not on the stack, outermost first."""
@@ -86,16 +87,22 @@ class Readings:
                 self._edges.append([(t, m) for t, label in edges if (m := network.tokens(label))])
                 self._calls.append([(t, c) for t, label in edges for c in network.calls(label)])
         self._looping = {p for p, edges in enumerate(self._edges) if p in dict(edges)}
+        sources = defaultdict(list)
+        for source, target, _ in network.root.edges:
+            sources[target].append(source)
+        calling = (place for place in network.root.states if self._calls[place])
+        self.past_calls = set(network.root.states) - closure(calling, sources.__getitem__)
+        """The root's places from which no call can be reached."""
         self._follow: dict[int, int] = defaultdict(int)
         for after, callee in (call for calls in self._calls for call in calls):
-            for _, tokens in self._onward(Reading(after)):
+            for _, tokens in self._onward(LiveReading(after)):
                 self._follow[callee] |= tokens
-        self.all: list[Reading] = []
-        self._numbers: dict[Reading, int] = {}
+        self.all: list[LiveReading] = []
+        self._numbers: dict[LiveReading, int] = {}
         self._moves: dict[int, Moves] = {}
-        self.number(Reading(ENTRY))
+        self.number(LiveReading(ENTRY))
 
-    def number(self, reading: Reading) -> int:
+    def number(self, reading: LiveReading) -> int:
         if reading not in self._numbers:
             self._numbers[reading] = len(self.all)
             self.all.append(reading)
@@ -125,36 +132,36 @@ class Readings:
 
     def popped(self, number: int, mark: Mark) -> int:
         place, held, _ = self.all[number]
-        return self.number(Reading(place, (mark.place, *held), mark.below))
+        return self.number(LiveReading(place, (mark.place, *held), mark.below))
 
-    def callee_of_outermost(self, reading: Reading) -> int:
+    def callee_of_outermost(self, reading: LiveReading) -> int:
         """The rule that returns to the first of a reading's held places."""
         return self.owners[(*reading.held, reading.place)[1]]
 
-    def may_end(self, reading: Reading) -> bool:
+    def may_end(self, reading: LiveReading) -> bool:
         """Whether a reading's frame may end here."""
         return self.finals.issuperset((reading.place, *reading.held))
 
-    def _all_moves(self, reading: Reading) -> dict[Reading, int]:
+    def _all_moves(self, reading: LiveReading) -> dict[LiveReading, int]:
         sources = [reading]
         if reading.held and reading.place in self.finals:
-            sources.append(Reading(reading.held[-1], reading.held[:-1], reading.frame))
-        moves: dict[Reading, int] = defaultdict(int)
+            sources.append(LiveReading(reading.held[-1], reading.held[:-1], reading.frame))
+        moves: dict[LiveReading, int] = defaultdict(int)
         for source in sources:
             for target, tokens in self._onward(source):
                 moves[target] |= tokens
         self.budget.spend(_WORK_PER_MOVE * (len(moves) + 1))
         return moves
 
-    def _onward(self, reading: Reading) -> Iterator[tuple[Reading, int]]:
+    def _onward(self, reading: LiveReading) -> Iterator[tuple[LiveReading, int]]:
         place, held, frame = reading
         for target, tokens in self._edges[place]:
-            yield Reading(target, held, frame), tokens
+            yield LiveReading(target, held, frame), tokens
         for after, callee in self._calls[place]:
             for target, tokens in self._edges[self._entries[callee]]:
-                yield Reading(target, (*held, after), frame), tokens
+                yield LiveReading(target, (*held, after), frame), tokens
 
-    def _covers(self, large: Reading, small: Reading) -> bool:
+    def _covers(self, large: LiveReading, small: LiveReading) -> bool:
         """Whether `large` can do all that `small` can, as far as one step shows."""
         if len(large.held) >= len(small.held) or (self.may_end(small) and not self.may_end(large)):
             return False

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from pysim.automata.nfa import ENTRY, disjoint_labels
 from pysim.automata.pushdown import StackOp
-from pysim.automata.readings import ROOT, Frame, Mark, OverBudgetError, Reading, Readings
+from pysim.automata.readings import ROOT, Frame, LiveReading, Mark, OverBudgetError, Readings
 
 _MAX_HELD = 5
 _SUSPECT_HELD = 3  # when the budget runs out, this many tell of drift and not of mere size
@@ -100,6 +100,14 @@ class Survey:
 
     def _reach(self, live: Live, level: _Level, path: Path) -> None:
         if not live or live in level.reached:
+            return
+        # What can never touch the stack again is followed alone, so that sets do not multiply.
+        alone = [n for n in live if self.readings.all[n].place in self.readings.past_calls]
+        if alone and len(live) > 1:
+            level.reached.add(live)
+            for number in alone:
+                self._reach(frozenset([number]), self._ground, ())
+            self._reach(live.difference(alone), level, path)
             return
         readings = [self.readings.all[number] for number in live]
         if level is not self._ground and all(each.frame.callee == ROOT for each in readings):
@@ -201,19 +209,19 @@ class Survey:
         self.symbols[symbol] = None
         return _Turn(tokens, StackOp.PUSH, frozenset(number for number, _ in pushes), symbol)
 
-    def after_push(self, reading: Reading) -> tuple[int, Mark | None]:
+    def after_push(self, reading: LiveReading) -> tuple[int, Mark | None]:
         """What a reading becomes when the stack pushes, and the mark that it leaves there."""
         if not reading.held:
             return self.readings.number(reading), None
         call = self._call_of(reading)
         frame = Frame(call[0], self._colours[call])
-        after = self.readings.number(Reading(reading.place, reading.held[1:], frame))
+        after = self.readings.number(LiveReading(reading.place, reading.held[1:], frame))
         return after, Mark(frame, reading.held[0], reading.frame)
 
-    def _call_of(self, reading: Reading) -> tuple[int, int, Frame]:
+    def _call_of(self, reading: LiveReading) -> tuple[int, int, Frame]:
         return self.readings.callee_of_outermost(reading), reading.held[0], reading.frame
 
-    def _colour(self, pushing: list[Reading], path: Path) -> None:
+    def _colour(self, pushing: list[LiveReading], path: Path) -> None:
         """A frame returns to all of its marks, so calls share one only if their readings do too."""
         inside = defaultdict(set)
         for reading in pushing:
@@ -247,7 +255,7 @@ class Survey:
         self._spend(len(live) * len(top) + len(parts) * len(targets_of))
         return parts
 
-    def _drift(self, readings: list[Reading], path: Path) -> DriftError:
+    def _drift(self, readings: list[LiveReading], path: Path) -> DriftError:
         deepest = max(readings, key=lambda each: len(each.held))
         return DriftError(self.readings.owners[deepest.place], path)
 
@@ -258,5 +266,5 @@ class Survey:
         return max(reversed(drifts), key=lambda drift: blame[drift.callee])
 
 
-def blocks_push(reading: Reading) -> bool:
+def blocks_push(reading: LiveReading) -> bool:
     return not reading.held and reading.frame.callee != ROOT
