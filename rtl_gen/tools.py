@@ -53,16 +53,17 @@ def run(
     environment: Mapping[str, str] | None = None,
 ) -> str:
     """Run a command in `folder` and return what it printed, or fail with the end of that."""
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
+    with scratch_folder({}) as temporary:  # a tool that is killed cannot remove its own files
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            env={**(environment or os.environ), "TMPDIR": str(temporary)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
     if done.returncode:
         ending = "\n".join(done.stdout.splitlines()[-_LOG_LINES_SHOWN:])
         launcher = (sys.executable, "-m", wasm_command.__module__)
