@@ -110,7 +110,8 @@ def outcome(inputs: Path, command: str, condition: str, seconds: float | None) -
     else:
         faults += [f"left {name}" for name in left if name.startswith(("tmp/", "."))][:2]
     print(f"{command}, {condition}: {said[-300:].strip()}", file=sys.stderr)
-    return ", ".join([str(process.returncode), *faults])
+    status = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    return ", ".join([str(status), *faults])  # as a shell reports it
 
 
 def rows(chosen: list[str]) -> Iterator[list[str]]:
