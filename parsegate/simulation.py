@@ -62,6 +62,8 @@ def results_from(
         raise ParsegateError("for a core that settles on one tree, call settle")
 
     def result(sentence: Encoded, response: Response, cycles: int | None) -> Result:
+        if offset := hardware.bus.offset:
+            sentence = sentence._replace(sentence=sentence.sentence[offset:])
         status, spans, slots = hardware.read(response)
         return Result(hardware.grammar, sentence, status, spans=spans, slots=slots, cycles=cycles)
 

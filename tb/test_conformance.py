@@ -8,6 +8,7 @@ import functools
 import pytest
 
 import parsegate
+from pysim.wire.bus import BUS_OPTIONS
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import ARCHITECTURES, stored_as
 from rtl_gen.bundle.identity import design_id
@@ -28,7 +29,7 @@ SAMPLES = {
     "cutoff": {"near_miss": True, "cutoff": 5.0},
     "seed": {"seed": 3},
 }
-NOT_IN_HARDWARE = {"fixed_point"}
+TESTED_ELSEWHERE = {"fixed_point", *BUS_OPTIONS}  # not hardware; over bytes, in test_packets.py
 EACH = pytest.mark.parametrize("name", ARCHITECTURES)
 EACH_WITH_EACH_OPTION = pytest.mark.parametrize(
     ("name", "option"),
@@ -36,7 +37,7 @@ EACH_WITH_EACH_OPTION = pytest.mark.parametrize(
         (name, option)
         for name, each in ARCHITECTURES.items()
         for option in (None, *each.takes)
-        if option not in {*NOT_IN_HARDWARE, *each.chosen_by[:1]}
+        if option not in {*TESTED_ELSEWHERE, *each.chosen_by[:1]}
     ],
 )
 

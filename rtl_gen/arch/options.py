@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from pysim.wire.bus import BUFFER_BEATS, MAX_OFFSET, MAX_USER_BITS, MAX_WIDTH, Bus
+
 TUNING = ("inhibition", "cutoff", "seed", "fixed_point")
 DYNAMICS = ("disambiguate", "near_miss", "spare_rules", *TUNING)
 _ALWAYS_STORED = ("arch", "max_len", "scan", "report", "lanes", "optimise")
@@ -23,6 +25,11 @@ def _option(
     default: Any, names: str, help: str, bounds: tuple[int, int] | None = None, **argparse: Any
 ) -> Any:
     return field(default=default, metadata={"flag": Flag(names.split(), help, bounds, argparse)})
+
+
+def byte(text: str) -> int:
+    """Decimal, or hexadecimal after `0x`. argparse puts this function's name in its message."""
+    return int(text, 16 if text.lower().startswith("0x") else 10)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,35 @@ class Options:
         metavar="RULE",
     )
     lanes: int = _option(1, "--lanes", "cores behind the one stream", (1, 64), metavar="N")
+    width: int = _option(
+        Bus.width, "--width", "bytes a beat, with TKEEP", (1, MAX_WIDTH), metavar="N"
+    )
+    filter: bool = _option(False, "--filter", "send the accepted packets, in place of responses")
+    user_bits: int = _option(
+        Bus.user_bits,
+        "--user-bits",
+        "the width of the TUSER that a filter carries through (default: %(default)s)",
+        (1, MAX_USER_BITS),
+        metavar="N",
+    )
+    buffer: int = _option(
+        Bus.buffer,
+        "--buffer",
+        "beats that a filter or a wide bus stores, a power of two (default: %(default)s)",
+        BUFFER_BEATS,
+        metavar="BEATS",
+    )
+    offset: int = _option(
+        0, "--offset", "bytes to skip at the start of each packet", (0, MAX_OFFSET), metavar="N"
+    )
+    delimiter: int | None = _option(
+        None,
+        "--delimiter",
+        "the byte that ends a sentence, such as 0x0a, in place of TLAST",
+        (0, 0xFF),
+        type=byte,
+        metavar="B",
+    )
     optimise: bool = _option(
         True,
         "--no-optimise --no-optimize",

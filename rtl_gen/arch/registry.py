@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pysim.errors import ParsegateError, check_choice
 from pysim.grammar.model import Grammar
+from pysim.wire.bus import BUS_OPTIONS
 from pysim.wire.limits import MAX_COUNTED_LEN, MAX_LEN, span_limit
 from rtl_gen.arch.options import DYNAMICS, Options, flag
 
@@ -57,7 +58,7 @@ ARCHITECTURES = {
     "stream": Architecture(
         "stream",
         "rtl_gen.arch.stream.design:StreamDesign",
-        takes=("lanes", "optimise"),
+        takes=(*BUS_OPTIONS, "lanes", "optimise"),
         longest=MAX_COUNTED_LEN,
         needs_max_len=False,
         preference=lambda grammar, options: 2,
@@ -74,7 +75,10 @@ ARCHITECTURES = {
     "pushdown": Architecture(
         "pushdown",
         "rtl_gen.arch.pushdown.design:PushdownDesign",
-        takes=("max_depth",),
+        takes=(
+            *BUS_OPTIONS,
+            "max_depth",
+        ),
         longest=MAX_COUNTED_LEN,
         needs_max_len=False,
         preference=lambda grammar, options: 3 if _needs_stack(grammar, options) else -1,

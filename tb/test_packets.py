@@ -1,0 +1,38 @@
+"""Bundles on a packet bus, in the cocotb bench: gaps, back-pressure, resets and any TKEEP."""
+
+import pytest
+
+import parsegate
+from rtl_gen.bundle.identity import design_id
+from rtl_gen.bundle.manifest import Bundle
+from rtl_gen.tools import run_tool
+from tests.packets.support import LIST, NEST
+
+BUSES = {
+    "wide": (NEST, {"width": 2, "buffer": 64, "max_depth": 3, "max_len": 30}),
+    "filter": (LIST, {"filter": True, "buffer": 64, "reset": "low"}),
+    "wide filter": (LIST, {"width": 3, "filter": True, "buffer": 64, "offset": 4, "user_bits": 5}),
+    "wide lines": (LIST, {"width": 4, "filter": True, "buffer": 64, "delimiter": 0}),
+    "lines": (NEST, {"delimiter": 0x0A, "offset": 1}),
+}
+
+
+@pytest.mark.parametrize("bus", BUSES)
+def test_equals_the_golden_model_and_is_clean(tmp_path, bus):
+    grammar, options = BUSES[bus]
+    built = parsegate.generate(grammar, tmp_path, **options)
+    found = parsegate.verify(tmp_path, cases=20)
+    assert (found.cases, found.mismatches) == (20, [])
+    arguments = ["--lint-only", "-Wall", *built.manifest.sources]
+    assert "%Warning" not in run_tool("verilator", arguments, tmp_path)
+    assert built.manifest.build_id.startswith(design_id(Bundle.open(tmp_path).design()))
+
+
+def test_the_bench_sees_a_wrong_sideband_and_a_wrong_count(tmp_path):
+    built = parsegate.generate(LIST, tmp_path, filter=True, buffer=64)
+    top = tmp_path / built.manifest.sources[0]
+    text = top.read_text().replace("(s_axis_tuser)", "(~s_axis_tuser)")
+    text = text.replace("(oversize_count)", "()")
+    top.write_text(text.replace("endmodule", "assign oversize_count = 0;\nendmodule"))
+    wrong = {mismatch.request for mismatch in parsegate.verify(tmp_path, cases=12).mismatches}
+    assert wrong == {"the TUSER of each byte", "oversize_count"}
