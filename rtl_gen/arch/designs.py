@@ -50,12 +50,9 @@ def unchecked_design(chosen: Architecture, grammar: Grammar, options: Options) -
 
 
 def _check_bus(design: GrammarDesign) -> None:
-    options = design.options
-    asked = [flag(name) for name in options.given() if name in BUS_OPTIONS]
+    asked = [flag(name) for name in design.options.given() if name in BUS_OPTIONS]
     if asked and design.grammar.alphabet.words is not None:
         raise ParsegateError(f"{asked[0]} needs a grammar over bytes, and this one is over words")
-    if design.bus.wide and options.lanes > 1:
-        raise ParsegateError("--lanes cannot go with --width, which has a lane for each byte")
     if design.bus.filter and not design.sends_only_status:
         raise ParsegateError(
             "--filter sends the packets themselves, so it cannot send more than a verdict"

@@ -58,7 +58,7 @@ ARCHITECTURES = {
     "stream": Architecture(
         "stream",
         "rtl_gen.arch.stream.design:StreamDesign",
-        takes=(*BUS_OPTIONS, "lanes", "optimise"),
+        takes=(*BUS_OPTIONS, "optimise"),
         longest=MAX_COUNTED_LEN,
         needs_max_len=False,
         preference=lambda grammar, options: 2,

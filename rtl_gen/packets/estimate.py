@@ -36,6 +36,8 @@ def bus_estimate(
         total += _skid(beat_bits)
     if bus.filter:
         total += _fifo(beat_bits, bus.buffer, family) + Estimate(100, 75)
+    if bus.filter and bus.wide:
+        total += _fifo(4, bus.buffer, family)
     return total
 
 

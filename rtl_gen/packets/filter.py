@@ -43,7 +43,10 @@ class Filter(wiring.Component):
         m = Module()
         m.submodules.store = store = Fifo(self.i.payload.shape(), self._depth)
         verdict_layout = data.StructLayout({"status": STATUS_SHAPE, "passes": 1})
-        m.submodules.verdicts = verdicts = SkidBuffer(verdict_layout)
+        # While a long packet leaves, a wide parser must be free to answer the short ones behind it.
+        wide = len(self.i.payload.keep) > 1
+        verdicts = Fifo(verdict_layout, self._depth) if wide else SkidBuffer(verdict_layout)
+        m.submodules.verdicts = verdicts
         status = Mux(self._admit(m, store), Status.TOO_LONG, self.from_parser.payload.data)
         m.d.comb += [
             verdicts.i.valid.eq(self.from_parser.valid),

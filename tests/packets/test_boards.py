@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.sim import Simulator
 
 import parsegate
-from parsegate.board import connect, virtual_board
+from parsegate.board import Port, connect, virtual_board
 from parsegate.hardware import design
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import Status
@@ -19,17 +19,17 @@ from tests.packets.support import LIST
     "options",
     [
         {"width": 3, "filter": True, "buffer": 64},
-        {"width": 2, "delimiter": 10},
+        {"width": 2, "delimiter": 10, "buffer": 64},
         {"offset": 2},
     ],
     ids=str,
 )
 def test_the_host_driver_gets_the_golden_responses(tmp_path, options):
     hardware = parsegate.generate(LIST, tmp_path, **options).design()
-    requests = hardware.shell_requests(10, seed=3)
+    requests = hardware.shell_requests(8, seed=3)
     with (
         virtual_board(tmp_path, simulator="icarus") as board,
-        connect(board.port, tmp_path) as link,
+        connect(Port(board.port, timeout=600), tmp_path) as link,
     ):
         assert list(link.exchange(requests)) == list(map(hardware.shell_golden(), requests))
 

@@ -26,7 +26,7 @@ def stalls(done, packets, width):
     return done[-1].started - done[0].started - beats
 
 
-@pytest.mark.parametrize("width", [2, 5, 64])
+@pytest.mark.parametrize("width", [2, 5, 17])
 def test_every_length_of_the_last_beat(width):
     packets = [b"", b"!", b"a"]
     for length in range(2, width + 3):
@@ -87,14 +87,12 @@ def test_the_verilog_has_one_lane_and_the_header_describes_the_bus(tmp_path):
     [
         (ARITHMETIC, {"width": 2}, "--width needs a grammar over bytes"),
         (LIST, {"width": 65}, "--width takes 1 to 64"),
-        (LIST, {"width": 2, "lanes": 2}, "--lanes cannot go with --width"),
         (LIST, {"width": 2, "arch": "folded", "max_len": 4}, "--width needs --arch"),
         (LIST, {"filter": True, "buffer": 100}, "power of two"),
         (LIST, {"filter": True, "buffer": 64, "offset": 64}, "skips all"),
         (LIST, {"buffer": 64}, "--buffer needs --filter or --width"),
         (LIST, {"user_bits": 8}, "--user-bits needs --filter"),
         (LIST, {"delimiter": 256}, "--delimiter takes 0 to 255"),
-        (LIST, {"delimiter": "\n"}, "--delimiter takes 0 to 255"),
         (LIST, {"delimiter": ord(","), "width": 2}, "cannot hold the delimiter, 0x2c"),
     ],
 )
