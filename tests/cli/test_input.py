@@ -139,6 +139,8 @@ def test_a_core_may_send_part_of_a_field():
     "words",
     [
         ["parse", "--lanes", 2],
+        ["parse", "--lanes", 2, "--engine", "icarus"],
+        ["parse", "--lanes", 2, "--arch", "stream"],
         ["parse", "--no-optimise"],
         ["parse", "--threads", 2, "--engine", "icarus"],
         ["parse", "--encoding", "latin-1"],
