@@ -196,7 +196,7 @@ class LazyDfa:
             return frame
         outer = {frame for items in entries.values() for _, frame in items}
         if (depth := 1 + max([older.depth for older in outer])) > MAX_DEPTH:
-            raise ParsegateError(f"the sentence nests more than {MAX_DEPTH:,} rules deep")
+            raise too_deep()
         covered = {
             older
             for older in outer
@@ -233,6 +233,10 @@ class LazyDfa:
             lambda dot: [(s, trie.edges[dot][s]) for s in trie.edges[dot].keys() & symbols]
         )
         return Prediction(moves, [families[family] for family in sorted(families)])
+
+
+def too_deep() -> ParsegateError:
+    return ParsegateError(f"the sentence nests more than {MAX_DEPTH:,} rules deep")
 
 
 def _simplified(items: frozenset[Item]) -> frozenset[Item]:

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from pysim.engine.tables import UNDECIDED, Tables
+from pysim.engine.threads import available_cores, in_threads
 from pysim.engine.tokeniser import UNKNOWN_WORD, UNUSUAL, split_bytes
 from pysim.wire.protocol import Status
 
 BYTES_PER_THREAD = 1 << 15
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def judge_lines(tables: Tables, data: bytes, max_len: int, threads: int) -> bytearray:
@@ -37,6 +31,4 @@ def judge_lines(tables: Tables, data: bytes, max_len: int, threads: int) -> byte
         return bytearray(judge(memoryview(data)))
     cuts = [0, *(data.find(b"\n", len(data) * i // threads - 1) + 1 for i in range(1, threads + 1))]
     parts = [memoryview(data)[cuts[i] : cuts[i + 1]] for i in range(threads)]
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(judge, parts[1:])
-        return bytearray().join([judge(parts[0]), *others])
+    return bytearray().join(in_threads(judge, parts, threads))
