@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from operator import length_hint
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Alphabet, Sentence
@@ -34,6 +34,38 @@ class Encoded(NamedTuple):
     sentence: Sentence
     unknown: tuple[tuple[int, str], ...] = ()  # each unknown word, after its position from 0
     location: Location | None = None
+
+
+class BytePositions(Sequence[Sequence[int]]):
+    """A sentence with one byte at each position, held as just those bytes."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __iter__(self) -> Iterator[Sequence[int]]:
+        return map(_BYTE_POSITIONS.__getitem__, self.data)
+
+    @overload
+    def __getitem__(self, index: int) -> Sequence[int]: ...
+    @overload
+    def __getitem__(self, index: slice) -> BytePositions: ...
+    def __getitem__(self, index: int | slice) -> Sequence[int] | BytePositions:
+        if isinstance(index, slice):
+            return BytePositions(self.data[index])
+        return _BYTE_POSITIONS[self.data[index]]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+
+def plain_tokens(sentence: Sentence) -> Sequence[int] | None:
+    """The token at each position, unless some position has alternatives."""
+    if isinstance(sentence, BytePositions):
+        return sentence.data
+    return None if any(len(tokens) != 1 for tokens in sentence) else [t for (t,) in sentence]
 
 
 def normal_word(word: str) -> str:
@@ -103,7 +135,7 @@ def _byte_positions(value: SentenceLike, location: Location | None) -> Sentence:
     if isinstance(value, str):
         value = text_bytes(value)
     if isinstance(value, bytes | bytearray):
-        return [_BYTE_POSITIONS[byte] for byte in value]
+        return BytePositions(bytes(value))
     sentence: list[Sequence[int]] = []
     for item in value:
         if isinstance(item, str):

@@ -67,14 +67,28 @@ def _as_words(grammar: Grammar, pieces: Iterable[bytes]) -> Iterator[Sequence[in
 
 
 def _whole_words(chunks: Iterable[bytes], location: Location) -> Iterator[bytes]:
-    unfinished = bytearray()
-    for chunk in chunks:
-        if end := max(map(chunk.rfind, _SPACES)) + 1:
-            yield bytes(unfinished) + chunk[:end]
-            unfinished.clear()
-        unfinished += chunk[end:]
-        if len(unfinished) > MAX_LINE_BYTES:
+    cutter = WordCutter(location)
+    yield from filter(None, map(cutter.cut, chunks))
+    yield cutter.rest()
+
+
+class WordCutter:
+    """Holds back the end of each chunk of text, which may be only part of a word."""
+
+    def __init__(self, location: Location | None) -> None:
+        self._location = location
+        self._unfinished = bytearray()
+
+    def cut(self, chunk: bytes) -> bytes:
+        end = max(map(chunk.rfind, _SPACES)) + 1
+        words = self.rest() + chunk[:end] if end else b""
+        self._unfinished += chunk[end:]
+        if len(self._unfinished) > MAX_LINE_BYTES:
             raise ParsegateError(
-                f"a word is longer than the limit of {MAX_LINE_BYTES:,} bytes", location
+                f"a word is longer than the limit of {MAX_LINE_BYTES:,} bytes", self._location
             )
-    yield bytes(unfinished)
+        return words
+
+    def rest(self) -> bytes:
+        rest, self._unfinished = bytes(self._unfinished), bytearray()
+        return rest
