@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from pysim.results.result import Slot as Slot
     from pysim.results.settled import Misfit as Misfit
     from pysim.results.settled import Settled as Settled
+    from pysim.results.streamed import Feed as Feed
     from pysim.results.trace import Trace as Trace
     from pysim.wire.protocol import Status as Status
     from rtl_gen.arch.dynamic.host import SpareRules as SpareRules
@@ -66,6 +67,7 @@ _MODULES = {
     "pysim.results.rejection": ["Rejection"],
     "pysim.results.result": ["Result", "Slot"],
     "pysim.results.settled": ["Misfit", "Settled"],
+    "pysim.results.streamed": ["Feed"],
     "pysim.results.trace": ["Trace"],
     "pysim.wire.protocol": ["Status"],
     "rtl_gen.arch.dynamic.host": ["SpareRules"],

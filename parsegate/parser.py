@@ -17,6 +17,7 @@ from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_gramma
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.grammar.streams import stream_tokens
 from pysim.results.result import Result
+from pysim.results.streamed import Feed
 from pysim.text.files import PathLike
 from pysim.wire.protocol import Status
 
@@ -61,16 +62,24 @@ class Parser:
         return Forest(self.grammar, sentence.sentence).count
 
     def accepts_many(self, sentences: Iterable[SentenceLike | Encoded]) -> list[bool]:
-        """The verdict on each sentence, from the batch engine."""
-        self._judge.load_batch_engine()
-        found = b"".join((statuses for _, statuses in self._judged(sentences)))
-        return cast(list[bool], memoryview(found.translate(_ACCEPTED)).cast("?").tolist())
+        """The verdict on each sentence."""
+        chunks = [sentences] if isinstance(sentences, list) else in_chunks(sentences)
+        return _verdicts(b"".join(self._judge.statuses(chunk, bulk=True) for chunk in chunks))
+
+    def accepts_lines(self, data: bytes) -> list[bool]:
+        """The verdict on each line, blank ones too, without making an object for any."""
+        if not isinstance(data, bytes):
+            raise ParsegateError("expected the lines as one `bytes`")
+        return _verdicts(self._judge.line_statuses(data))
+
+    def begin(self) -> Feed:
+        """Begin a sentence that comes in pieces: `feed` it each, and then `finish` it."""
+        return Feed(self.grammar, self.max_len)
 
     def statuses(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Status]:
-        """The status of each sentence, from the batch engine, in constant memory."""
-        self._judge.load_batch_engine()
-        found = itertools.chain.from_iterable((statuses for _, statuses in self._judged(sentences)))
-        return map(_STATUSES.__getitem__, found)
+        """The status of each sentence, in constant memory."""
+        chunks = (statuses for _, statuses in self._judged(sentences, bulk=True))
+        return map(_STATUSES.__getitem__, itertools.chain.from_iterable(chunks))
 
     def parse_many(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Result]:
         """A result for each sentence, in order and in constant memory."""
@@ -79,11 +88,11 @@ class Parser:
                 yield Result(self.grammar, sentence, _STATUSES[value])
 
     def _judged(
-        self, sentences: Iterable[SentenceLike | Encoded]
+        self, sentences: Iterable[SentenceLike | Encoded], bulk: bool = False
     ) -> Iterator[tuple[Sequence[SentenceLike | Encoded], bytes]]:
         """Chunks with their statuses, which stop short before an error."""
         for chunk in in_chunks(sentences):
-            statuses, error = judged(self._judge, chunk)
+            statuses, error = judged(self._judge, chunk, bulk)
             yield chunk, statuses
             if error:
                 raise error
@@ -104,12 +113,16 @@ class Parser:
         return longest_matches(self.grammar, itertools.chain.from_iterable(tokens), max_len)
 
 
+def _verdicts(statuses: bytes) -> list[bool]:
+    return cast(list[bool], memoryview(statuses.translate(_ACCEPTED)).cast("?").tolist())
+
+
 def judged(
-    judge: Judge, sentences: Sequence[SentenceLike | Encoded]
+    judge: Judge, sentences: Sequence[SentenceLike | Encoded], bulk: bool = False
 ) -> tuple[bytes, ParsegateError | None]:
     """The statuses of the sentences before the first bad one, and the error in that."""
     with suppress(ParsegateError):
-        return judge.statuses(sentences), None
+        return judge.statuses(sentences, bulk=bulk), None
     statuses = bytearray()
     for sentence in sentences:
         try:

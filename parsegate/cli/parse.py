@@ -7,7 +7,7 @@ import sys
 from itertools import chain, compress, count
 from pathlib import Path
 
-from parsegate.cli import hardware_options, parse_hardware, results
+from parsegate.cli import hardware_options, parse_hardware, parse_whole, results
 from parsegate.cli.options import (
     add_grammar_arguments,
     add_input_arguments,
@@ -18,7 +18,7 @@ from parsegate.cli.options import (
 )
 from parsegate.parser import Parser, judged
 from pysim.engine.judge import Judge
-from pysim.errors import ParsegateError
+from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import encode, read_sentence_blocks
 from pysim.results.result import Result
@@ -30,6 +30,7 @@ BLOCK_BYTES = 1 << 18
 def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
     add_input_arguments(parser)
+    parse_whole.add_argument(parser)
     about = "a sentence of more tokens is too-long (software needs no limit)"
     hardware_options.add_option(parser, "max_len", help=about)
     parser.add_argument(
@@ -46,10 +47,15 @@ def run(args: argparse.Namespace) -> int:
     grammar = load_grammar(args)
     printer = results.Printer(args, grammar)
     in_hardware = parse_hardware.selected(args)
-    if not in_hardware and args.text is None and not args.jsonl:
+    title = parse_whole.title(args)
+    if args.whole and not in_hardware and Status.ACCEPT in printer.plain:
+        result = parse_whole.streamed(args, grammar)
+        sys.stdout.write(printer.text(result, title, parse_whole.place_of(args, result)))
+        return 0 if result else 1
+    if not (in_hardware or args.whole or args.jsonl) and args.text is None:
         return 0 if _print_lines(args, grammar, printer) else 1
 
-    sentences = input_sentences(args, grammar)
+    sentences = parse_whole.kept(args, grammar) if args.whole else input_sentences(args, grammar)
     # Someone may be waiting at the other end of a pipe for each answer.
     live = args.input is None or not Path(args.input).is_file()
     if in_hardware:
@@ -61,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     all_accepted = True
     for result in found:
         all_accepted &= bool(result)
-        print(_text(printer, result), end="", flush=live)
+        print(_text(printer, result, title, parse_whole.place_of(args, result)), end="", flush=live)
     return 0 if all_accepted else 1
 
 
@@ -97,8 +103,10 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
     return all_accepted
 
 
-def _text(printer: results.Printer, result: Result) -> str:
+def _text(
+    printer: results.Printer, result: Result, title: str = "", place: Location | None = None
+) -> str:
     try:
-        return printer.text(result)
+        return printer.text(result, title, place)
     except ParsegateError as error:
         raise ParsegateError(error.message, error.location or result.location) from None

@@ -14,14 +14,14 @@ from pysim.results.result import Result
 from rtl_gen.arch.options import flag
 from rtl_gen.arch.registry import stored_as
 
-_IN_SOFTWARE = ("max_len", "report")  # the fields of `Options` that mean something without a core
+_IN_SOFTWARE = ("max_len", "report", "capture")  # options that mean something without a core
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     hardware_options.add_dynamics_arguments(parser)
     add_port_arguments(parser)
     hardware_options.add_engine_argument(parser)
-    hardware_options.add_core_arguments(parser, but=["max_len", "report", "scan", "device"])
+    hardware_options.add_core_arguments(parser, but=[*_IN_SOFTWARE, "scan", "device"])
 
 
 def selected(args: argparse.Namespace) -> bool:

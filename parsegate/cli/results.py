@@ -11,6 +11,8 @@ from typing import Any
 
 from parsegate.cli.hardware_options import add_option
 from parsegate.cli.options import bounded_int
+from pysim.errors import Location
+from pysim.grammar.captures import rule_paths
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
 from pysim.results.result import Result
@@ -35,6 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_option(output, "report", help="give this rule's spans in complete parses; may be repeated")
     output.add_argument(
+        "--capture",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help="give the fields that RULE, or PARENT/RULE, matches; may be repeated",
+    )
+    output.add_argument(
         "--brief",
         action="store_true",
         help="leave out reasons and probabilities, which cost more than the status itself",
@@ -47,9 +56,10 @@ class Printer:
     def __init__(self, args: argparse.Namespace, grammar: Grammar) -> None:
         for rule in args.report:
             rule_named(grammar, rule)  # a misspelt name fails before any output
+        rule_paths(grammar, args.capture)
         self._json, self._brief = args.json, args.brief
         self._words = grammar.alphabet.words is not None
-        self._count, self._report = args.count, args.report
+        self._count, self._report, self._capture = args.count, args.report, args.capture
         self._trees = args.trees or 0
         if args.trees is None and args.text is not None and not (args.json or args.brief):
             self._trees = 1
@@ -57,7 +67,7 @@ class Printer:
 
         # The statuses about which there is nothing more to say, so that no `Result` is needed.
         self.plain: dict[int, str] = {}
-        if not (self._count or self._trees or self._report or grammar.starts):
+        if not (self._count or self._trees or self._report or self._capture or grammar.starts):
             for status in Status:
                 if self._brief or (status is Status.ACCEPT and not grammar.weighted):
                     label = status.label
@@ -77,18 +87,28 @@ class Printer:
         texts = (line.decode(errors="backslashreplace") for line in lines)
         return "".join([f"{head}{shown(text)}\n" for head, text in zip(heads, texts, strict=True)])
 
-    def text(self, result: Result) -> str:
+    def text(self, result: Result, title: str = "", place: Location | None = None) -> str:
+        """For a whole file, `title` stands for the sentence, and `place` is where it fails."""
         fields = result.to_json(
-            count=self._count, trees=self._trees, report=self._report, brief=self._brief
+            count=self._count,
+            trees=self._trees,
+            report=self._report,
+            capture=self._capture,
+            brief=self._brief,
         )
         if self._json:
             return _to_json(fields) + "\n"
-        lines = [f"{result.status.label}: {result.text}", *self._details(result, fields)]
+        lines = [
+            f"{result.status.label}: {title or result.text}",
+            *self._details(result, fields, place),
+        ]
         return "\n  ".join(map(shown, lines)) + "\n"
 
-    def _details(self, result: Result, fields: dict[str, Any]) -> Iterator[str]:
+    def _details(
+        self, result: Result, fields: dict[str, Any], place: Location | None
+    ) -> Iterator[str]:
         if not self._brief and result.reason:
-            line = result.location and result.location._replace(column=0)
+            line = place or (result.location and result.location._replace(column=0))
             named = line and line.file != "<text>"
             yield f"{line}: {result.reason}" if named else result.reason
         if fields.get("matched"):
@@ -100,7 +120,7 @@ class Printer:
         elif "probability" in fields:
             yield f"probability: {fields['probability']:.6g}"
         yield from fields.get("trees", ())
-        for slot in fields.get("slots", ()):
+        for slot in [*fields.get("slots", ()), *fields.get("fields", ())]:
             start, end = slot["start"], slot["start"] + slot["length"]
             yield f"{slot['rule']} [{start}:{end}]: {slot['text']}"
         if "cycles" in fields:

@@ -1,7 +1,8 @@
 """The software parser, whose verdicts the hardware is checked against.
 
-Three methods share one rule trie: `automaton` judges one sentence of any length, `batch` judges
-many short ones bit-parallel, and `chart` keeps the positions from which forests are built.
+`automaton` judges a sentence of any grammar. `table` runs the pushdown core's automaton over bytes,
+and `batch` judges many short sentences bit-parallel; `choice` says when. `chart` keeps the
+positions from which forests are built, and `columns` is the chart without them.
 """
 
 from pysim.engine.recogniser import Recogniser

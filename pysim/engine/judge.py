@@ -1,38 +1,42 @@
-"""From sentences as users write them to a status each, by whichever method is quicker."""
+"""From sentences as users write them to a status each, by the method that `choice` gives."""
 
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Sequence
 from functools import reduce
-from operator import getitem
+from itertools import repeat
+from operator import getitem, length_hint
 from typing import Any
 
+from pysim.engine import choice
+from pysim.engine.choice import LONGEST_SINGLE, SHORTEST_FOR_TABLE
 from pysim.engine.recogniser import Recogniser
 from pysim.engine.tables import UNDECIDED, tables_for
 from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import Encoded, SentenceLike, encode, text_bytes
+from pysim.grammar.sentences import (
+    CHUNK_SENTENCES,
+    BytePositions,
+    Encoded,
+    SentenceLike,
+    encode,
+    plain_tokens,
+    text_bytes,
+)
 from pysim.wire.protocol import Status
 
 _ACCEPT, _REJECT = Status.ACCEPT, Status.REJECT  # an enum's members are slow to look up
 
-# Work is counted in the automaton's items, which take about a microsecond each.
-WORK_BEFORE_BATCH = 800_000  # about as long as Numba takes to load
-SENTENCES_BEFORE_BATCH = 20_000  # so many promise more, and memory is then the same for any number
-WORK_BEFORE_SWITCH = 10_000  # once it is loaded
 WORK_IN_ADVANCE = 3_000
 
-LONGEST_SINGLE = 64  # for the network, which then has a bit for each position
-LONG = 1_000
-SMALLEST_BATCH = 32
+Sentences = Sequence[SentenceLike | Encoded]
 
 
 class Judge:
     """Statuses in bulk are returned as bytes, one `Status` value for each sentence."""
 
     def __init__(self, grammar: Grammar, max_len: int | None = None, threads: int = 0) -> None:
-        """`threads` is the most that the batch engine may use; 0 means one for each core."""
+        """`threads` is the most that a batch may use; 0 means one for each core."""
         self._alphabet = grammar.alphabet
         self._max_len = sys.maxsize if max_len is None else max_len
         self._threads = threads
@@ -41,121 +45,166 @@ class Judge:
         self._automaton = self._tables.automaton
         self._number = None if grammar.alphabet.words is None else self._tables.word_numbers.get
         self._automaton.explore(WORK_IN_ADVANCE)
-        loaded = "pysim.engine.batch" in sys.modules
-        self._patience = WORK_BEFORE_SWITCH if loaded else WORK_BEFORE_BATCH  # for batches
-        self._allowance = self._automaton.work + self._patience  # for single sentences
+        self._network_work = 1 + len(grammar.rules) // choice.RULES_PER_ITEM
+        # What the automaton may still spend on batches, and the work at which single sentences
+        # leave it.
+        self._patience = choice.WORK_BEFORE_BATCH
+        lead = choice.WORK_BEFORE_SWITCH if self._number else choice.WORK_BEFORE_BATCH
+        self._allowance = self._automaton.work + lead
 
-    def status(self, sentence: SentenceLike | Encoded) -> Status:
+    def status(self, sentence: SentenceLike | Encoded, weight: int = 1) -> Status:
+        """`weight` is how often the sentence's bytes count towards the table."""
         tokens: Any
         if type(sentence) is str:
             tokens = data = sentence.encode("utf-8", "surrogatepass")
         elif type(sentence) is bytes:
             tokens = data = sentence
         else:
-            return self._status_in_full(sentence)
+            return self._status_in_full(sentence, weight)
         if self._number:
             tokens = list(map(self._number, data.split()))
             if None in tokens:  # unknown, unless it is another spelling of a known word
-                return self._status_in_full(sentence)
+                return self._status_in_full(sentence, weight)
         if len(tokens) > self._max_len:
             return Status.TOO_LONG
         self._allowance += 1
-        if self._automaton.work > self._allowance or len(tokens) > LONG:
-            return _ACCEPT if self._accepts_with_care(tokens) else _REJECT
-        return _ACCEPT if reduce(getitem, tokens, self._automaton.start).accepts else _REJECT
+        if len(tokens) >= SHORTEST_FOR_TABLE:
+            machine = self._tables.machine(weight * len(tokens))
+            accepted = machine.accepts(data) if machine else self._automaton.run(tokens).accepts
+        elif self._automaton.work > self._allowance and 0 < len(tokens) <= LONGEST_SINGLE:
+            floor = self._automaton.work - choice.WORK_BEFORE_SWITCH
+            self._allowance = max(self._allowance, floor) + self._network_work
+            accepted = self._tables.batch.accepts_one(tokens)
+        else:
+            accepted = reduce(getitem, tokens, self._automaton.start).accepts
+        return _ACCEPT if accepted else _REJECT
 
-    def _accepts_with_care(self, tokens: Sequence[int]) -> bool:
-        """Judge a sentence that is long, or that comes while the automaton is over its allowance.
-
-        The automaton earns a share of the network's time, so that it takes over if it can.
-        """
-        if not 0 < len(tokens) <= LONGEST_SINGLE:
-            return self._automaton.run(tokens).accepts
-        start = time.perf_counter()
-        accepted = self._tables.batch.accepts_one(tokens)
-        earned = min(1000, int((time.perf_counter() - start) * 1e6 / 8))
-        self._allowance = max(self._allowance, self._automaton.work - WORK_BEFORE_SWITCH) + earned
-        return accepted
-
-    def _status_in_full(self, given: SentenceLike | Encoded) -> Status:
-        sentence = (given if isinstance(given, Encoded) else encode(self._alphabet, given)).sentence
+    def _status_in_full(self, given: SentenceLike | Encoded, weight: int) -> Status:
+        sentence = encode(self._alphabet, given).sentence
+        if isinstance(sentence, BytePositions):
+            return self.status(sentence.data, weight)
         if len(sentence) > self._max_len:
             return Status.TOO_LONG
         if any(min(tokens) >= self._alphabet.size for tokens in sentence):
             return Status.UNKNOWN_TOKEN
         return _ACCEPT if self._recogniser.accepts(sentence) else _REJECT
 
-    def load_batch_engine(self) -> None:
-        """Use the batch engine from now on, not only once enough work has come to repay it."""
-        self._patience = 0
+    def statuses(self, sentences: Sentences, *, bulk: bool = False) -> bytes:
+        """`bulk` says that the caller wants the steady rate, and expects to wait for it."""
+        if not self._number and sentences:
+            sample = sentences[:: 1 + len(sentences) // 16]
+            size = sum(map(_size, sample)) * len(sentences) // len(sample)
+            machine = self._tables.machine(size * (choice.BULK_WEIGHT if bulk else 1))
+            if machine and not machine.overflowed and len(sentences) >= choice.SMALLEST_BATCH:
+                return self._by_table(sentences, size)
+        if bulk:
+            self._patience = 0
+        firsts = range(0, len(sentences), CHUNK_SENTENCES)
+        return b"".join(self._without_table(sentences[i : i + CHUNK_SENTENCES]) for i in firsts)
 
-    def statuses(self, sentences: Sequence[SentenceLike | Encoded]) -> bytes:
+    def line_statuses(self, data: bytes) -> bytes:
+        """In bulk, for each line. Lines end with LF or CRLF, and the last need not."""
+        machine = self._tables.machine(len(data) * choice.BULK_WEIGHT)
+        if machine and not machine.overflowed:
+            from pysim.engine.table.batches import judge_lines
+
+            return judge_lines(machine, data, self._max_len, self._threads)
+        lines = data.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")
+        return self.statuses(lines if data else [], bulk=True)
+
+    def _by_table(self, sentences: Sentences, size: int) -> bytes:
+        from pysim.engine.table.batches import judge_texts
+
+        machine = self._tables.machine(0)
+        assert machine
+        try:
+            return judge_texts(machine, sentences, size, self._max_len, self._threads)
+        except TypeError:  # they are not all text, or all bytes
+            texts = list(map(self._as_bytes, sentences))
+        found = judge_texts(machine, [t or b"" for t in texts], size, self._max_len, self._threads)
+        return self._decide(_undecided_where_none(bytearray(found), texts), sentences)
+
+    def _without_table(self, sentences: Sentences) -> bytes:
         done = self._by_automaton(sentences)
         rest = sentences[len(done) :] if done else sentences
         if not rest:
             return done
         try:
             found = self._by_network(_joined(rest))
-        except TypeError:  # they are not all text, or all bytes
+        except TypeError:
             found = bytearray()
         if len(found) != len(rest):  # or some hold a line feed
-            lines = [self._as_line(sentence) for sentence in rest]
+            lines = list(map(self._as_line, rest))
             found = self._by_network(b"\n".join([*(line or b"" for line in lines), b""]))
-            for index, line in enumerate(lines):
-                if line is None:
-                    found[index] = UNDECIDED
+            _undecided_where_none(found, lines)
         return done + self._decide(found, rest)
 
-    def _by_automaton(self, sentences: Sequence[SentenceLike | Encoded]) -> bytes:
-        """Judge the first sentences, as many as the batch engine would not do better.
+    def _by_automaton(self, sentences: Sentences) -> bytes:
+        """Judge the first sentences, as many as the network would not do better.
 
-        Over words, the batch engine wins as soon as it is loaded. Over bytes, sentences are longer
-        and the automaton wins unless it keeps meeting new states.
+        Over words, the network wins as soon as it is loaded. Over bytes, sentences are longer and
+        the automaton wins unless it keeps meeting new states.
         """
-        if len(sentences) < SMALLEST_BATCH:
-            return bytes(map(self.status, sentences))
-        cost = WORK_BEFORE_BATCH // SENTENCES_BEFORE_BATCH if self._number else 0
-        allowance = max(self._patience, 0 if self._number else WORK_BEFORE_SWITCH + len(sentences))
+        cost = choice.WORK_BEFORE_BATCH // choice.SENTENCES_BEFORE_BATCH if self._number else 0
+        least = 0 if self._number else choice.WORK_BEFORE_SWITCH + len(sentences)
+        allowance = max(self._patience, least)
         found = bytearray()
-        while len(found) < len(sentences) and allowance > 0:
+        few = len(sentences) < choice.SMALLEST_BATCH
+        while len(found) < len(sentences) and (few or allowance > 0):
             before = self._automaton.work
-            self._allowance = max(self._allowance, before + allowance)
+            if allowance > 0:
+                self._allowance = max(self._allowance, before + allowance)
             piece = sentences[len(found) : len(found) + 8 + len(found) // 8]
-            found.extend(map(self.status, piece))
+            found.extend(map(self.status, piece, repeat(0)))
             spent = self._automaton.work - before + cost * len(piece)
             allowance -= spent
             self._patience -= spent
-        return bytes(found)
-
-    def _as_line(self, sentence: SentenceLike | Encoded) -> bytes | None:
-        """A line that means the same, if there is one."""
-        if isinstance(sentence, str):
-            sentence = text_bytes(sentence)
-        elif isinstance(sentence, Encoded) and not sentence.unknown:
-            if any(len(tokens) > 1 for tokens in sentence.sentence):
-                return None
-            tokens = [token for (token,) in sentence.sentence]
-            words = self._alphabet.words
-            sentence = bytes(tokens) if words is None else [words[token] for token in tokens]
-        if isinstance(sentence, bytes):
-            if self._number:
-                return sentence.replace(b"\n", b" ")
-            return None if b"\n" in sentence else sentence
-        if self._number and isinstance(sentence, list | tuple):
-            parts = [text_bytes(word) if isinstance(word, str) else b"" for word in sentence]
-            return None if None in map(self._number, parts) else b" ".join(parts)
-        return None
-
-    def _decide(self, found: bytearray, sentences: Sequence[SentenceLike | Encoded]) -> bytes:
-        index = -1
-        while (index := found.find(UNDECIDED, index + 1)) >= 0:
-            found[index] = self.status(sentences[index])
         return bytes(found)
 
     def _by_network(self, data: bytes) -> bytearray:
         from pysim.engine.bulk import judge_lines
 
         return judge_lines(self._tables, data, self._max_len, self._threads)
+
+    def _as_bytes(self, sentence: SentenceLike | Encoded) -> bytes | None:
+        """For a grammar over bytes: the sentence's own, unless it has alternatives."""
+        tokens = plain_tokens(encode(self._alphabet, sentence).sentence)
+        return None if tokens is None else bytes(tokens)
+
+    def _as_line(self, sentence: SentenceLike | Encoded) -> bytes | None:
+        """A line that means the same, if there is one."""
+        if not self._number:
+            data = self._as_bytes(sentence)
+            return None if data is None or b"\n" in data else data
+        if isinstance(sentence, Encoded):
+            words = self._alphabet.words or ()
+            if sentence.unknown or (tokens := plain_tokens(sentence.sentence)) is None:
+                return None
+            sentence = [words[token] for token in tokens]
+        if isinstance(sentence, str | bytes):
+            data = text_bytes(sentence) if isinstance(sentence, str) else sentence
+            return data.replace(b"\n", b" ")
+        if isinstance(sentence, list | tuple):
+            parts = [text_bytes(word) if isinstance(word, str) else b"" for word in sentence]
+            return None if None in map(self._number, parts) else b" ".join(parts)
+        return None
+
+    def _decide(self, found: bytearray, sentences: Sentences) -> bytes:
+        index = -1
+        while (index := found.find(UNDECIDED, index + 1)) >= 0:
+            found[index] = self.status(sentences[index], 0)
+        return bytes(found)
+
+
+def _size(sentence: SentenceLike | Encoded) -> int:
+    return 1 + length_hint(sentence.sentence if isinstance(sentence, Encoded) else sentence)
+
+
+def _undecided_where_none(found: bytearray, texts: Sequence[bytes | None]) -> bytearray:
+    for index, text in enumerate(texts):
+        if text is None:
+            found[index] = UNDECIDED
+    return found
 
 
 def _joined(sentences: Sequence[Any]) -> bytes:

@@ -9,6 +9,7 @@ from pysim.engine.automaton import DfaState, Position
 from pysim.engine.tables import tables_for
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar, Sentence
+from pysim.grammar.sentences import BytePositions
 from pysim.graphs import closure
 
 
@@ -35,9 +36,9 @@ class Recogniser:
             if not (after := state[position]).items_:
                 break
             state, length = after, length + 1
-        return Stop(length, self._expected(state), state.accepts)
+        return Stop(length, self.expected(state), state.accepts)
 
-    def _expected(self, state: DfaState) -> frozenset[int]:
+    def expected(self, state: DfaState) -> frozenset[int]:
         if state.expected is None:
             automaton, symbols = self._tables.automaton, self.grammar.symbols
             first = closure(automaton.awaited(state), automaton.trie.corners.__getitem__)
@@ -48,4 +49,6 @@ class Recogniser:
 
 
 def _positions(sentence: Sentence) -> Iterable[Position]:
+    if isinstance(sentence, BytePositions):
+        return sentence.data
     return [tokens[0] if len(tokens) == 1 else tuple(tokens) for tokens in sentence]

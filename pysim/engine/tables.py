@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from pysim.engine.automaton import LazyDfa
+from pysim.engine.choice import bytes_before_table
 from pysim.engine.lookahead import Guide
 from pysim.engine.trie import RuleTrie
 from pysim.grammar.model import Grammar
@@ -14,6 +15,7 @@ from pysim.grammar.sentences import split_words, text_bytes
 
 if TYPE_CHECKING:
     from pysim.engine.batch import BatchEngine
+    from pysim.engine.table.machine import TableMachine
     from pysim.engine.tokeniser import Tokeniser
 
 UNDECIDED = 255  # in place of a status: the batch engine leaves this sentence to the automaton
@@ -23,6 +25,21 @@ class Tables:
     def __init__(self, grammar: Grammar) -> None:
         self.trie = RuleTrie(grammar)
         self.scan_work = 0  # of all scanners: many short streams repay the batch engine too
+        self.awaits_table = grammar.alphabet.words is None
+        self._bytes_given = 0
+        self._machine: TableMachine | None = None
+
+    def machine(self, more_bytes: int) -> TableMachine | None:
+        """What runs the table, if the grammar has one and the bytes so far repay compiling it."""
+        if self.awaits_table:
+            self._bytes_given += more_bytes
+            if self._bytes_given >= self._bytes_before_table:
+                self._machine, self.awaits_table = _compiled(self.trie.grammar), False
+        return self._machine
+
+    @cached_property
+    def _bytes_before_table(self) -> int:
+        return bytes_before_table(self.trie.grammar)
 
     @cached_property
     def automaton(self) -> LazyDfa:
@@ -49,6 +66,19 @@ class Tables:
         """The words that text can spell, as UTF-8. One with a space in it needs a token list."""
         numbers = self.trie.grammar.alphabet.numbers
         return {text_bytes(w): number for w, number in numbers.items() if split_words(w) == [w]}
+
+
+def _compiled(grammar: Grammar) -> TableMachine | None:
+    from pysim.grammar.lowering.pushdown import NoPushdownError, to_pushdown
+
+    try:
+        pushdown = to_pushdown(grammar)
+    except NoPushdownError:
+        return None
+    from pysim.engine.table.machine import TableMachine
+    from pysim.engine.table.rows import MAX_SYMBOLS
+
+    return TableMachine(pushdown) if len(pushdown.symbols) <= MAX_SYMBOLS else None
 
 
 _in_use: WeakValueDictionary[Grammar, Tables] = WeakValueDictionary()

@@ -8,10 +8,13 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pysim.engine import Recogniser
-from pysim.grammar.model import Grammar
+from pysim.engine.recogniser import Recogniser, Stop
+from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.sentences import Encoded, token_name
 
+CONTEXT = 4  # tokens; enough to see a whole UTF-8 character
+
+CONTINUATIONS = bytes(range(0x80, 0xC0))  # the bytes of a UTF-8 character after its first
 _SHOWN = 12
 _BYTE_NAMES = {"\t": "tab", "\n": "line feed", "\r": "carriage return", " ": "space", '"': "'\"'"}
 _RANGE = re.compile(r"(\\x..|.)-(.+)", re.DOTALL)
@@ -70,19 +73,29 @@ class _ByteRejection(Rejection):
 
 
 def explain(grammar: Grammar, encoded: Encoded) -> Rejection:
-    position, expected, could_end = Recogniser(grammar).stop(encoded.sentence)
+    stop = Recogniser(grammar).stop(encoded.sentence)
+    before = min(stop.length, CONTEXT)
+    around = encoded.sentence[stop.length - before : stop.length + CONTEXT]
+    return rejection_at(grammar, stop, around, before)
+
+
+def rejection_at(grammar: Grammar, stop: Stop, around: Sentence, before: int) -> Rejection:
+    """`around` is up to `CONTEXT` tokens from each side of the stop, `before` of them before it."""
+    position, expected, could_end = stop
     found = None
-    if position < len(encoded.sentence):
-        found = "|".join(_name(grammar, token) for token in encoded.sentence[position])
+    if before < len(around):
+        found = "|".join(_name(grammar, token) for token in around[before])
     if grammar.alphabet.words is not None:
         return Rejection(position, found, _names(grammar, expected), could_end)
     rejection = _ByteRejection(position, found, _names(grammar, expected), could_end)
+    data = bytes(tokens[0] for tokens in around)
+    first = before - len(data[:before].lstrip(CONTINUATIONS))  # of a character
     try:
-        bytes(tokens[0] for tokens in encoded.sentence[: position + 4]).decode()
+        data[first:].decode()
     except UnicodeDecodeError as error:
-        if error.start <= position <= error.end:
-            value = error.object[error.start]
-            rejection.not_utf8 = f"token {error.start + 1:,} is 0x{value:02x}, which is not UTF-8"
+        if error.start <= before - first <= error.end:
+            number, value = position - before + first + error.start + 1, error.object[error.start]
+            rejection.not_utf8 = f"token {number:,} is 0x{value:02x}, which is not UTF-8"
     return rejection
 
 

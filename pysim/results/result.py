@@ -11,11 +11,26 @@ from typing import Any, NamedTuple, TypeVar
 
 from pysim.engine.starts import starts_matched
 from pysim.errors import Location
-from pysim.forest import Forest, Tree
+from pysim.forest import Forest, Tree, readback
 from pysim.forest.tree import TreeSummary
+from pysim.grammar.captures import (
+    Field,
+    RulePath,
+    in_order,
+    leftmost_longest,
+    path_name,
+    rule_paths,
+)
 from pysim.grammar.model import Grammar, Span
 from pysim.grammar.names import rule_named
-from pysim.grammar.sentences import Encoded, SentenceLike, encode, to_text, token_name
+from pysim.grammar.sentences import (
+    BytePositions,
+    Encoded,
+    SentenceLike,
+    encode,
+    to_text,
+    token_name,
+)
 from pysim.results.rejection import Rejection, explain
 from pysim.wire.protocol import Status
 
@@ -35,12 +50,14 @@ class Result:
     """True if the sentence was accepted. All but the status is worked out when first asked for.
 
     A hardware engine adds what its core sent: `spans`, the units that are on, from which alone the
-    trees are then built; `slots`, the spans of reported rules; and `cycles`. `extra` holds further
-    fields for `to_json`.
+    trees are then built; `slots`, the spans of reported rules; `fields`, those of the paths in
+    `capture`; and `cycles`. `extra` holds further members for `to_json`.
     """
 
     on_core = False
     """Whether a simulator or a board gave the result."""
+    is_kept = True
+    """Whether the sentence itself is at hand."""
 
     def __init__(
         self,
@@ -50,6 +67,8 @@ class Result:
         *,
         spans: Iterable[Span] | None = None,
         slots: Iterable[Span] | None = None,
+        capture: Sequence[RulePath] = (),
+        fields: Iterable[Field] | None = None,
         cycles: int | None = None,
         extra: dict[str, Any] | None = None,
     ) -> None:
@@ -59,6 +78,8 @@ class Result:
         self.cycles = cycles
         self.extra = extra or {}
         self._spans = None if spans is None else frozenset(spans)
+        self._capture = tuple(capture)
+        self._captured = None if fields is None else in_order(fields)
         # A list could change before it is read, so it is read now.
         fixed = isinstance(sentence, str | bytes | Encoded)
         self._sentence = sentence if fixed else encode(grammar.alphabet, sentence)
@@ -78,6 +99,14 @@ class Result:
     def encoded(self) -> Encoded:
         return encode(self.grammar.alphabet, self._sentence)
 
+    @cached_property
+    def length(self) -> int:
+        return len(self.encoded.sentence)
+
+    @property
+    def size(self) -> str:
+        return f"{self.length:,} {'bytes' if self.grammar.alphabet.words is None else 'words'}"
+
     @property
     def location(self) -> Location | None:
         return self._sentence.location if isinstance(self._sentence, Encoded) else None
@@ -85,10 +114,13 @@ class Result:
     @property
     def text(self) -> str:
         """The sentence as people read it, with alternatives as `{can|fish}`."""
-        return self.text_of(0, len(self.encoded.sentence))
+        return self.text_of(0, self.length)
 
     def text_of(self, start: int, length: int) -> str:
-        alphabet, part = self.grammar.alphabet, self.encoded.sentence[start : start + length]
+        alphabet, sentence = self.grammar.alphabet, self.encoded.sentence
+        if isinstance(sentence, BytePositions):
+            return to_text(alphabet, sentence.data[start : start + length])
+        part = sentence[start : start + length]
         if alphabet.words is None and all(len(tokens) == 1 for tokens in part):
             return to_text(alphabet, [token for (token,) in part])
         pieces = []
@@ -120,11 +152,33 @@ class Result:
 
     def trees(self, limit: int | None = None) -> Iterator[Tree]:
         """The trees, each built when asked for; those of a PCFG from most to least probable."""
-        return self.forest.trees(limit) if self.forest else iter(())
+        return itertools.islice(self._trees(), limit)
+
+    def _trees(self) -> Iterator[Tree]:
+        if first := self._first_tree:
+            yield first
+        for tree in self.forest.trees() if self.forest else ():
+            if first and tree == first:
+                first = None
+            else:
+                yield tree
+
+    @cached_property
+    def _first_tree(self) -> Tree | None:
+        if not self._reads_back:
+            return None
+        return readback.first_tree(self.grammar, self.encoded.sentence)
+
+    @property
+    def _reads_back(self) -> bool:
+        """Whether all the sentence's parses count, so that the forest may be spared."""
+        return bool(self) and self._spans is None
 
     @property
     def tree(self) -> Tree | None:
         """The first tree: for a PCFG, the most probable."""
+        if self._first_tree:
+            return self._first_tree
         return self.forest.best[0] if self.forest and self.forest.best else None
 
     @property
@@ -137,9 +191,32 @@ class Result:
     def spans_of(self, *rules: str) -> list[Slot]:
         """The non-empty spans of these rules in all complete parses, from left to right."""
         symbols = {rule_named(self.grammar, rule) for rule in rules}
+        if self.slots is None and self._reads_back:
+            paths = tuple((symbol,) for symbol in sorted(symbols))
+            return self._slots(in_order(set(self._path_spans(paths))), paths)
         principals = self.grammar.principals
         spans = {(principals[symbol], start, n) for symbol, start, n in self._used_spans()}
         return self._named(span for span in spans if span[0] in symbols)
+
+    def fields_of(self, *rules: str) -> list[Slot]:
+        """Of each `RULE` or `PARENT/RULE`, the leftmost and longest spans that do not overlap."""
+        paths = rule_paths(self.grammar, rules) or self._capture
+        if self._captured is not None and paths == self._capture:
+            return self._slots(self._captured, paths)
+        return self._slots(leftmost_longest(self._path_spans(paths), paths), paths)
+
+    def _path_spans(self, paths: tuple[RulePath, ...]) -> list[Field]:
+        if not paths:
+            return []
+        if self._reads_back and "forest" not in vars(self):
+            spans = readback.path_spans(self.grammar, self.encoded.sentence, paths)
+            if spans is not None:
+                return spans
+        return self.forest.path_spans(paths) if self.forest else []
+
+    def _slots(self, spans: Iterable[Field], paths: Sequence[RulePath]) -> list[Slot]:
+        names = [path_name(self.grammar, path) for path in paths]
+        return [Slot(names[path], start, n, self.text_of(start, n)) for path, start, n in spans]
 
     @cached_property
     def matched(self) -> list[str]:
@@ -173,8 +250,7 @@ class Result:
             words = ", ".join(json.dumps(word, ensure_ascii=False) for word in self.unknown)
             return f"unknown word{'s' * (len(self.unknown) > 1)} {words}"
         if self.status is Status.TOO_LONG:
-            unit = "bytes" if self.grammar.alphabet.words is None else "words"
-            return f"{len(self.encoded.sentence):,} {unit}, past the length limit"
+            return f"{self.size}, past the length limit"
         return str(self.rejection) if self.rejection else None
 
     def to_json(
@@ -183,10 +259,11 @@ class Result:
         count: bool = False,
         trees: int = 0,
         report: Sequence[str] = (),
+        capture: Sequence[str] = (),
         brief: bool = False,
     ) -> dict[str, Any]:
         """The object that `parsegate parse --json` prints, given the options of the same names."""
-        fields = self._fields(count=count, trees=trees, report=report, brief=brief)
+        fields = self._fields(count=count, trees=trees, report=report, capture=capture, brief=brief)
         if self.on_core:
             fields["from_host"] = _not_sent(fields, self.sent() | {"line"})
         return fields
@@ -194,27 +271,28 @@ class Result:
     def sent(self) -> set[str]:
         """The fields that a core sent. One part of a field is named as in `rejection.position`."""
         spans = self.slots is not None or self._spans is not None
-        return {"status", "cycles", *self.extra, *["slots"] * spans}
+        fields = self._captured is not None
+        return {"status", "cycles", *self.extra, *["slots"] * spans, *["fields"] * fields}
 
     def _fields(
-        self, *, count: bool, trees: int, report: Sequence[str], brief: bool
+        self, *, count: bool, trees: int, report: Sequence[str], capture: Sequence[str], brief: bool
     ) -> dict[str, Any]:
         fields: dict[str, Any] = {"status": self.status.label}
         if self.location and self.location.line:
             fields["line"] = self.location.line
-        if self.grammar.starts:
+        if self.grammar.starts and self.is_kept:
             fields["matched"] = self.matched
         if count:
             fields["parses"] = "infinite" if self.parses == math.inf else self.parses
         if trees:
             fields["trees"] = [str(tree) for tree in self.trees(trees)]
-        if not brief and self.probability is not None and self.forest:
-            fields["probability"] = self.probability
-            if self.forest.log_probability > -math.inf:
-                fields["log_probability"] = self.forest.log_probability
+        if not brief:
+            fields |= self._probability_fields()
         if report or self.slots:
             slots = self.spans_of(*report) if report else self._named(self.slots or ())
             fields["slots"] = [slot._asdict() for slot in slots]
+        if capture or self._capture:
+            fields["fields"] = [slot._asdict() for slot in self.fields_of(*capture)]
         if not brief and self.rejection:
             fields["rejection"] = self.rejection.to_json()
         if not brief and self.unknown:
@@ -222,6 +300,13 @@ class Result:
         if self.cycles is not None:
             fields["cycles"] = self.cycles
         return fields | self.extra
+
+    def _probability_fields(self) -> dict[str, float]:
+        if self.probability is None or not self.forest:
+            return {}
+        logarithm = self.forest.log_probability
+        finite = {"log_probability": logarithm} if logarithm > -math.inf else {}
+        return {"probability": self.probability} | finite
 
 
 def _not_sent(fields: dict[str, Any], sent: set[str]) -> list[str]:

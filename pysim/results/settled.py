@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.reading import SettledTree, TreeReader, rule_text
 from pysim.forest import Tree
+from pysim.forest.tree import Leaf
+from pysim.grammar.captures import Field, RulePath
 from pysim.grammar.model import Rule, Span
 from pysim.grammar.sentences import Encoded
 from pysim.results.result import Result
@@ -83,6 +85,21 @@ class Settled(Result):
         known = [rule.probability for rule in rules if rule.probability is not None]
         return known if known and len(known) == len(rules) else None
 
+    @property
+    def _reads_back(self) -> bool:
+        return False
+
+    def _path_spans(self, paths: tuple[RulePath, ...]) -> list[Field]:
+        symbols = self.grammar.symbols
+        spans = []
+        for index, path in enumerate(paths):
+            among: list[Tree | Leaf] = [self.tree] if self and self.tree else []
+            for rule in path:
+                found = _outermost(among, {symbols[s].name for s in self.grammar.copies_of(rule)})
+                among = [child for tree in found for child in tree.children]
+            spans += [(index, t.start, t.end - t.start) for t in found if t.start < t.end]
+        return spans
+
     def _used_spans(self) -> Iterable[Span]:
         return self.parse.spans if self.parse else ()
 
@@ -107,6 +124,17 @@ class Settled(Result):
         if misfits := self.misfits:
             fields["misfits"] = [misfit._asdict() for misfit in misfits]
         return fields
+
+
+def _outermost(among: list[Tree | Leaf], labels: set[str]) -> list[Tree]:
+    found = []
+    while among:
+        if isinstance(part := among.pop(), Tree):
+            if part.label in labels:
+                found.append(part)
+            else:
+                among += part.children
+    return found
 
 
 def _explained(misfit: Misfit) -> str:

@@ -2,15 +2,17 @@
 
 import pytest
 
+import parsegate
 from parsegate.parser import loads
 from pysim.errors import ParsegateError
-from pysim.grammar.captures import path_name, rule_paths
 
 
 def fields(parser, sentence, *names):
-    paths = rule_paths(parser.grammar, names)
-    found = parser.parse(sentence).forest.fields(paths)
-    return [(path_name(parser.grammar, paths[path]), *where) for path, *where in found]
+    result = parser.parse(sentence)
+    found = result.fields_of(*names)
+    assert result.forest
+    assert result.fields_of(*names) == found
+    return [slot[:3] for slot in found]
 
 
 def test_the_leftmost_then_the_longest_and_none_that_overlaps():
@@ -30,3 +32,19 @@ def test_a_slash_may_be_part_of_a_name():
     assert fields(parser, "n v n", "S/NP", "S/NP/NP") == [("S/NP", 0, 2), ("S/NP/NP", 0, 1)]
     with pytest.raises(ParsegateError, match="no rule 'VP'"):
         fields(parser, "n v n", "S/VP")
+
+
+def test_json_has_fields_only_for_an_accepted_sentence():
+    parser = loads('s = key "=" key\nkey = 1*(ALPHA / %xE9 / %x3042)\n', "abnf")
+    assert parser.parse("é=b").to_json(capture=["key"])["fields"] == [
+        {"rule": "key", "start": 0, "length": 2, "text": "é"},
+        {"rule": "key", "start": 3, "length": 1, "text": "b"},
+    ]
+    assert parser.parse("a=").fields_of("key") == []
+
+
+def test_a_settled_result_has_the_fields_of_its_one_tree():
+    parser = loads("S -> A 'n' | 'n' A\nA -> N\nN -> 'n'")
+    assert len(parser.parse("n n").fields_of("A/N")) == 2
+    (result,) = parsegate.settle(parser, ["n n"], disambiguate=True, inhibition="ranked")
+    assert [slot[:3] for slot in result.fields_of("A/N")] == [("A/N", 0, 1)]

@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks import workloads
 from parsegate.parser import load, loads
-from pysim.engine import automaton, jit, judge
+from pysim.engine import automaton, choice, jit
 from pysim.engine.tables import tables_for
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import encode
@@ -128,8 +128,8 @@ def test_the_bulk_tokeniser_reads_awkward_text_as_the_plain_one_does(max_len, th
 
 
 def test_bytes_go_to_the_network_when_the_automaton_keeps_missing(monkeypatch):
-    monkeypatch.setattr(judge, "WORK_BEFORE_SWITCH", 100)
-    monkeypatch.setattr(judge, "WORK_BEFORE_BATCH", 100)
+    monkeypatch.setattr(choice, "WORK_BEFORE_SWITCH", 100)
+    monkeypatch.setattr(choice, "WORK_BEFORE_BATCH", 100)
     parser = loads(r'root ::= "a" root "a" | "b" root "b" | "c" root "c" | [abc\n]', "gbnf")
     rng = random.Random(0)
     words = [workloads.palindrome(rng, rng.randrange(1, 64)) for _ in range(2000)]

@@ -1,0 +1,39 @@
+"""When a quicker method repays what it costs to start. No choice here changes a verdict.
+
+Every grammar starts on `automaton`, which needs no preparation. Its work is counted in items, which
+take about a microsecond each. The other two methods must first load Numba, in about half a second.
+"""
+
+from __future__ import annotations
+
+from pysim.grammar.model import Grammar
+from pysim.graphs import components
+
+# A grammar over bytes goes to the table once it has been given `bytes_before_table`.
+BYTES_TO_LOAD = 1_000_000
+BYTES_PER_SYMBOL = 200  # compiling takes time in proportion to the grammar's written-out size
+MOST_BYTES_BEFORE_TABLE = 32_000_000
+BULK_WEIGHT = 10  # a call that is made for bulk promises more, so its bytes count this many times
+SHORTEST_FOR_TABLE = 128  # bytes; for less, calling a kernel takes longer than the automaton
+
+# Other batches go to the network once the automaton has done this much work on them, or has judged
+# this many sentences of words. In a call that is made for bulk, words go there at once.
+WORK_BEFORE_BATCH = 800_000
+SENTENCES_BEFORE_BATCH = 20_000
+SMALLEST_BATCH = 32
+
+# Single sentences of words go to the network while the automaton keeps meeting new states: that is,
+# while its work is this much more than the network's would have been. Bytes wait as batches do.
+WORK_BEFORE_SWITCH = 10_000
+RULES_PER_ITEM = 100  # the network takes an item's time for this many rules
+LONGEST_SINGLE = 64  # tokens, each of which is a bit of the network's words
+
+
+def bytes_before_table(grammar: Grammar) -> int:
+    """As many as the automaton reads while Numba loads and the grammar is compiled."""
+    written_out: dict[int, int] = {}
+    for group in components([grammar.start], grammar.children):
+        size = sum(written_out.get(part, 1) for each in group for part in grammar.children(each))
+        written_out |= dict.fromkeys(group, min(size or 1, MOST_BYTES_BEFORE_TABLE))
+    needed = BYTES_TO_LOAD + BYTES_PER_SYMBOL * written_out[grammar.start]
+    return min(needed, MOST_BYTES_BEFORE_TABLE)

@@ -1,0 +1,133 @@
+"""The compiled table against the general parser, and when it is chosen."""
+
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from benchmarks import workloads
+from parsegate.parser import load, loads
+from pysim.engine import Recogniser, choice
+from pysim.engine.table import batches, rows
+from pysim.engine.tables import tables_for
+from pysim.errors import ParsegateError
+from pysim.grammar.lowering.pushdown import to_pushdown
+from pysim.grammar.sampling import Sampler
+from pysim.grammar.sentences import BytePositions, encode
+from pysim.wire.protocol import Status
+
+JSON = Path(__file__).parents[2] / "examples/json.abnf"
+LANGUAGES = [JSON, *sorted(Path(__file__).parents[1].glob("arch/languages/*.gbnf"))]
+
+
+def machine_of(parser):
+    return tables_for(parser.grammar).machine(choice.MOST_BYTES_BEFORE_TABLE)
+
+
+def general(parser, texts):
+    return [Recogniser(parser.grammar).accepts(BytePositions(text)) for text in texts]
+
+
+def assert_same_stop(parser, text):
+    cursor = machine_of(parser).cursor()
+    found = (cursor.feed(text), cursor.expected, cursor.could_end)
+    assert found == Recogniser(parser.grammar).stop(BytePositions(text)), text
+
+
+def mutated(rng, text):
+    at = rng.randrange(len(text))
+    return text[:at] + bytes([rng.randrange(256)])[: rng.randint(0, 1)] + text[at + 1 :]
+
+
+def documents(count):
+    rng = random.Random(0)
+
+    def value(depth):
+        if depth and rng.random() < 0.7:
+            return rng.choice([list, lambda v: dict(enumerate(v))])(
+                [value(depth - 1)] * rng.randint(1, 2)
+            )
+        return rng.choice([12, None, "".join(rng.choices("ab é日😀", k=rng.randrange(9)))])
+
+    texts = (json.dumps(value(6), ensure_ascii=False).encode() for _ in range(count))
+    return [mutated(rng, text) if rng.random() < 0.3 else text for text in texts]
+
+
+@pytest.mark.parametrize("path", LANGUAGES, ids=lambda path: path.stem)
+def test_the_table_stops_where_the_general_parser_does(path, monkeypatch):
+    parser = load(path)
+    sampler = Sampler(parser.grammar, 40, 0)
+    texts = [bytes(sampler.sentence()) for _ in range(20)]
+    texts += [bytes(sampler.mutate(list(text))) for text in texts]
+    for held in (1, 2, 4):
+        monkeypatch.setattr(rows, "HELD_SYMBOLS", held)
+        machine_of(parser).table = rows.Table(to_pushdown(parser.grammar))
+        for text in texts:
+            assert_same_stop(parser, text)
+
+
+def test_skipping_finds_every_fault_in_utf8_at_every_place():
+    parser = load(JSON)
+    edges = [0x1F, 0x22, 0x41, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xC1, 0xC2, 0xDF]
+    edges += [0xE0, 0xE1, 0xED, 0xEF, 0xF0, 0xF1, 0xF4, 0xF5, 0xFF]
+    rng = random.Random(0)
+    for first in edges:
+        for second in edges:
+            for tail in (b"", b"\x80", b"\xbf\xbf"):
+                before = "é".encode() * rng.randrange(20) + b"a" * rng.randrange(3)
+                text = b'"' + before + bytes([first, second]) + tail + "日".encode() * 20 + b'"'
+                assert_same_stop(parser, text)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_batches_of_every_form_equal_the_general_parser(threads, monkeypatch):
+    monkeypatch.setattr(batches, "PART_BYTES", 70_000)
+    parser, texts = load(JSON, threads=threads), documents(1200)
+    expected = general(parser, texts)
+    assert 0.7 < sum(expected) / len(texts) < 0.9
+    assert machine_of(parser)
+    assert parser.accepts_many(texts) == expected
+    lines = [text for text in texts if not set(text) & set(b"\0\n\r")] + [b""]
+    expected = general(parser, lines)
+    for _ in range(2):  # the second time, the lanes have their rows
+        assert parser.accepts_many(lines) == expected
+        assert parser.accepts_lines(b"\n".join(lines) + b"\n") == expected
+    assert parser.accepts_lines(b"\r\n".join(lines[:-1])) == expected[:-1]
+    odd = ['"é"', "\ud800", "1\0", b"1", [[0x31, 0x61]], encode(parser.grammar.alphabet, "[")]
+    assert parser.accepts_many(odd * 10) == [True, False, False, True, True, False] * 10
+    assert parser.accepts_many(odd[:3] * 20) == [True, False, False] * 20
+
+
+def test_the_length_limit_holds_in_a_batch():
+    parser = load(JSON, max_len=3)
+    assert machine_of(parser)
+    expected = [Status.ACCEPT, Status.TOO_LONG, Status.REJECT, Status.TOO_LONG] * 20
+    assert list(parser.statuses(["[1]", "[11]", "[1", '"é"'] * 20)) == expected
+
+
+def test_a_full_table_is_dropped_in_mid_sentence_and_among_threads(monkeypatch):
+    monkeypatch.setattr(rows, "MAX_ROWS", 10)
+    parser, texts = load(JSON), documents(60)
+    machine = machine_of(parser)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(machine.accepts, texts)) == general(parser, texts)
+    assert machine.overflowed
+
+
+def test_nesting_has_the_general_parsers_limit():
+    machine = machine_of(load(JSON))
+    assert machine.accepts(b'[{"a":' * 50_000 + b"1" + b"}]" * 50_000)
+    assert not machine.accepts(b'[{"a":' * 50_000 + b"1" + b"}]" * 49_999 + b"]}")
+    with pytest.raises(ParsegateError, match="250,000 rules deep"):
+        machine.accepts(b"[" * 251_000)
+
+
+def test_the_table_waits_for_enough_bytes_and_a_grammar_that_has_one():
+    parser, text = load(JSON), " " * 400_000 + "1"
+    for waits in (True, True, False):
+        assert parser.accepts(text)
+        assert tables_for(parser.grammar).awaits_table == waits
+    assert machine_of(loads('root ::= "a" root "a" | "b" root "b" | ""', "gbnf")) is None
+    assert machine_of(loads(workloads.ARITHMETIC)) is None
