@@ -101,5 +101,5 @@ class WideResponses(wiring.Component):
             order.o.ready.eq(finishing | ~chosen.any()),
         ]
         with m.If(order.o.ready):
-            m.d.sync += chosen.eq(order.o.valid << order.o.payload)
+            m.d.sync += chosen.eq(Mux(order.o.valid, 1 << order.o.payload, 0))
         return m
