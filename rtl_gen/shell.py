@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from amaranth import Module
+from typing import Any
+
+from amaranth import Cat, Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -29,11 +31,19 @@ def shell_ports(input_width: int, output_width: int, bus: Bus = PLAIN) -> dict[s
         "m_axis_tdata": Out(output_width),
         **({"m_axis_tkeep": Out(bus.width)} if bus.filter and bus.wide else {}),
         **({"m_axis_tuser": Out(bus.user_bits)} if bus.filter else {}),
+        **({"m_axis_tuser": Out(bus.flag_bits)} if bus.flag_bits else {}),
         "m_axis_tlast": Out(1),
         "m_axis_tvalid": Out(1),
         "m_axis_tready": In(1),
         **(FILTER_PORTS if bus.filter else {}),
     }
+
+
+def word_ports(ports: Any) -> Value:
+    """Where a response word leaves: TDATA, and above it TUSER if there is one."""
+    if hasattr(ports, "m_axis_tuser"):
+        return Cat(ports.m_axis_tdata, ports.m_axis_tuser)
+    return Value.cast(ports.m_axis_tdata)
 
 
 class Shell(wiring.Component):
@@ -43,9 +53,9 @@ class Shell(wiring.Component):
     port. It adds one clock of latency each way and costs no throughput.
     """
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, bus: Bus = PLAIN) -> None:
         self.core = core
-        super().__init__(shell_ports(core.input_width, core.output_width))
+        super().__init__(shell_ports(*bus.data_widths(core.input_width, core.output_width), bus))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -60,7 +70,7 @@ class Shell(wiring.Component):
             requests.i.payload.last.eq(self.s_axis_tlast),
             requests.i.valid.eq(self.s_axis_tvalid),
             self.s_axis_tready.eq(requests.i.ready),
-            self.m_axis_tdata.eq(responses.o.payload.data),
+            word_ports(self).eq(responses.o.payload.data),
             self.m_axis_tlast.eq(responses.o.payload.last),
             self.m_axis_tvalid.eq(responses.o.valid),
             responses.o.ready.eq(self.m_axis_tready),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from pysim.errors import ParsegateError
@@ -32,7 +32,7 @@ class Transfer(NamedTuple):
 
 @dataclass(frozen=True)
 class Bus:
-    """Each field is the option of the same name."""
+    """Each field but the last is the option of the same name."""
 
     width: int = 1
     filter: bool = False
@@ -40,10 +40,12 @@ class Bus:
     buffer: int = 4096
     offset: int = 0
     delimiter: int | None = None
+    flag_bits: int = field(default=0, compare=False)
+    """If any, a response word is a token and then these bits, which leave on `m_axis_tuser`."""
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Bus:
-        bus = cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
+        bus = cls(**{name: settings[name] for name in BUS_OPTIONS if name in settings})
         bus._check()
         return bus
 
@@ -93,6 +95,8 @@ class Bus:
     def data_widths(self, token_bits: int, word_bits: int) -> tuple[int, int]:
         """Of TDATA in and out."""
         beat_bits = token_bits * self.width
+        if self.flag_bits:
+            return beat_bits, token_bits
         return beat_bits, beat_bits if self.filter else word_bits
 
     def packet(self, request: Request) -> bytes:
@@ -171,7 +175,7 @@ class Bus:
 
 
 PLAIN = Bus()
-BUS_OPTIONS = tuple(each.name for each in fields(Bus))
+BUS_OPTIONS = tuple(each.name for each in fields(Bus) if each.compare)
 
 
 def _bytes_in(request: Request) -> list[int]:

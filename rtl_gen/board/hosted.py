@@ -8,10 +8,11 @@ from amaranth import ClockSignal, Instance, Module, Mux, ResetInserter, Signal, 
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
-from pysim.wire.protocol import STATUS_BITS, Kind, Status
+from pysim.wire.protocol import STATUS_BITS, Kind, Status, bus_width
 from rtl_gen.bundle.manifest import Manifest
 from rtl_gen.lib.streams import Core
 from rtl_gen.packets.framer import Framer
+from rtl_gen.shell import word_ports
 
 
 class Hosted(Core):
@@ -24,7 +25,7 @@ class Hosted(Core):
         self._manifest = manifest
         self.restart = Signal()
         bus = manifest.bus
-        words = STATUS_BITS if bus.filter else manifest.output_width
+        words = STATUS_BITS if bus.filter else bus_width(manifest.output_width + bus.flag_bits)
         super().__init__(manifest.input_width // bus.width, words)
 
     def elaborate(self, platform: object) -> Any:
@@ -56,7 +57,7 @@ class Hosted(Core):
             self._unpack(m, ports)
         else:
             m.d.comb += [
-                self.o.payload.data.eq(ports.m_axis_tdata),
+                self.o.payload.data.eq(word_ports(ports)),
                 self.o.payload.last.eq(ports.m_axis_tlast),
                 self.o.valid.eq(ports.m_axis_tvalid),
                 ports.m_axis_tready.eq(self.o.ready),

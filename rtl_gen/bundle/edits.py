@@ -13,7 +13,15 @@ from rtl_gen.bundle.identity import checksum, current_build_id, design_id
 from rtl_gen.bundle.manifest import FILE_NAME, Bundle, Manifest
 from rtl_gen.bundle.vectors import STORED_CASES, vectors_text
 
-_CHECKED_FIELDS = ("name", "reset", "input_width", "output_width", "patience", "settings")
+_CHECKED_FIELDS = (
+    "name",
+    "reset",
+    "input_width",
+    "output_width",
+    "flag_bits",
+    "patience",
+    "settings",
+)
 _FORMAT_1_BENCH = "ee7b34b9cf08fdb64b7eb088a422f29410ee12e1257cfcfbbf8ccc6326603fd6"
 # Format 1 put a number in place of a name that was not a C identifier.
 _NUMBERED_CONSTANT = re.compile(r"    \w+_(\d+) = \1,")

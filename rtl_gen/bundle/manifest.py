@@ -47,6 +47,8 @@ class Manifest:
     files: list[str]
     sha256: dict[str, str] = dataclasses.field(default_factory=dict)
     """Each file's checksum as it was written. Format 1 has none."""
+    flag_bits: int = 0
+    """The width of `m_axis_tuser`, if it marks fields."""
 
     @property
     def sources(self) -> list[str]:
@@ -59,7 +61,8 @@ class Manifest:
 
     @property
     def bus(self) -> Bus:
-        return Bus.of(self.settings) if self.kind == "fanty" else PLAIN
+        bus = Bus.of(self.settings) if self.kind == "fanty" else PLAIN
+        return dataclasses.replace(bus, flag_bits=self.flag_bits)
 
     @property
     def ports(self) -> dict[str, wiring.Member]:
@@ -125,6 +128,7 @@ def _checked(fields: Any) -> Manifest:
         "build_id": re.fullmatch("[0-9a-f]{16}", manifest.build_id),
         "widths or patience": all(type(number) is int and number > 0 for number in numbers),
         "settings": isinstance(manifest.settings, dict) and manifest.bus,
+        "flag_bits": type(manifest.flag_bits) is int and manifest.flag_bits >= 0,
         "sha256": isinstance(manifest.sha256, dict),
         "files": all(re.fullmatch(r"\w[\w.-]*", name) for name in manifest.files),
     }

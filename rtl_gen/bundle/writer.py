@@ -41,6 +41,7 @@ def write_bundle(
         patience=design.patience,
         settings=design.settings(),
         files=[],
+        flag_bits=design.bus.flag_bits,
     )
     texts = {
         **documents.all_texts(manifest, design.datasheet()),

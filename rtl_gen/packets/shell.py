@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from amaranth import Module, Mux
+from amaranth import Cat, Module, Mux
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -14,7 +14,7 @@ from rtl_gen.lib.streams import Core, SkidBuffer
 from rtl_gen.packets.beats import Splitter, packet_layout
 from rtl_gen.packets.filter import Filter
 from rtl_gen.packets.framer import Framer
-from rtl_gen.shell import FILTER_PORTS, shell_ports
+from rtl_gen.shell import FILTER_PORTS, shell_ports, word_ports
 
 
 class Narrow(wiring.Component):
@@ -79,9 +79,10 @@ class PacketShell(wiring.Component):
         source = results
         out = through("responses", SkidBuffer(results.payload.shape())).o
         m.d.comb += [self.m_axis_tvalid.eq(out.valid), out.ready.eq(self.m_axis_tready)]
-        for name, _ in out.payload.shape():
-            if f"m_axis_t{name}" in self.signature.members:
-                m.d.comb += getattr(self, f"m_axis_t{name}").eq(out.payload[name])
+        word = Cat(out.payload.data, out.payload.user) if bus.filter else out.payload.data
+        m.d.comb += [word_ports(self).eq(word), self.m_axis_tlast.eq(out.payload.last)]
+        if bus.filter and bus.wide:
+            m.d.comb += self.m_axis_tkeep.eq(out.payload.keep)
         return m
 
     def _input(self, m: Module, layout: Any) -> Any:

@@ -10,6 +10,7 @@ from amaranth.sim import Simulator, SimulatorContext
 
 from pysim.wire.protocol import Request, Status
 from rtl_gen.design import Design
+from rtl_gen.shell import word_ports
 from rtl_gen.sim.events import CoreHangError, Event, Started, VerdictEvent, WordEvent
 
 CLOCK_PERIOD = 1e-8
@@ -23,7 +24,8 @@ def run(design: Design, requests: Iterable[Request], overlap: bool) -> Iterator[
         for request in requests
         for index, beat in enumerate(design.bus.transfers(request))
     )
-    sampled = [shell.s_axis_tready, shell.m_axis_tvalid, shell.m_axis_tdata, shell.m_axis_tlast]
+    word = shell.m_axis_tdata if design.bus.filter else word_ports(shell)
+    sampled = [shell.s_axis_tready, shell.m_axis_tvalid, word, shell.m_axis_tlast]
     absent = {"m_axis_tkeep": 1, "verdict_valid": 0, "verdict_status": 0}
     sampled += [getattr(shell, name, Const(value)) for name, value in absent.items()]
 

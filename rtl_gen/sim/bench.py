@@ -84,9 +84,11 @@ class Bench:
 
     async def receive(self, expected_words: int) -> list[int] | None:
         """The next response, or None if the core hangs or never ends it."""
-        if await self.until(lambda: not self.sink.empty(), expected_words):
-            return list(self.sink.recv_nowait().tdata)
-        return None
+        if not await self.until(lambda: not self.sink.empty(), expected_words):
+            return None
+        frame, bits = self.sink.recv_nowait(compact=False), len(self.dut.m_axis_tdata)
+        flags = frame.tuser or [0] * len(frame.tdata)  # in the vectors, these stand above TDATA
+        return [data | user << bits for data, user in zip(frame.tdata, flags, strict=True)]
 
     async def until(self, arrived: Callable[[], object], expected_words: int) -> bool:
         dut, quiet, words = self.dut, 0, 0

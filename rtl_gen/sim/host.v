@@ -3,6 +3,7 @@
 module host;
     parameter INPUT_WIDTH = 8;
     parameter OUTPUT_WIDTH = 8;
+    parameter FLAG_BITS = 0;
     parameter KEEP_WIDTH = 1;
     parameter USER_WIDTH = 2;
     parameter PATIENCE = 1000;
@@ -16,7 +17,7 @@ module host;
     reg [63:0] clock = 0;
     integer requests, events, fields, owed = 0, quiet = 0;
 
-    wire [OUTPUT_WIDTH-1:0] m_data;
+    wire [OUTPUT_WIDTH+FLAG_BITS-1:0] m_data;
     wire [KEEP_WIDTH-1:0] m_keep;
     wire [2:0] status;
     wire s_ready, m_valid, m_last, judged;
@@ -26,6 +27,9 @@ module host;
 
     dut dut (
         .clk(clk), .rst(rst),
+`ifdef FLAGS
+        .m_axis_tuser(m_data[OUTPUT_WIDTH +: FLAG_BITS]),
+`endif
 `ifdef WIDE
         .s_axis_tkeep(s_keep),
 `ifdef FILTER
@@ -37,7 +41,7 @@ module host;
 `endif
         .s_axis_tdata(s_data), .s_axis_tuser(s_user), .s_axis_tlast(s_last),
         .s_axis_tvalid(s_valid), .s_axis_tready(s_ready),
-        .m_axis_tdata(m_data), .m_axis_tlast(m_last),
+        .m_axis_tdata(m_data[OUTPUT_WIDTH-1:0]), .m_axis_tlast(m_last),
         .m_axis_tvalid(m_valid), .m_axis_tready(1'b1)
     );
 `ifndef FILTER

@@ -24,11 +24,13 @@ _CACHED_PROGRAMS = 32
 
 def run(design: Design, requests: Iterable[Request], overlap: bool, engine: str) -> Iterator[Event]:
     bus, host = design.bus, (resources.files("rtl_gen.sim") / "host.v").read_text(encoding="utf-8")
-    defines = "`define WIDE\n" * bus.wide + "`define FILTER\n" * bus.filter
+    has = {"WIDE": bus.wide, "FILTER": bus.filter, "FLAGS": bus.flag_bits}
+    defines = "".join(f"`define {name}\n" for name in has if has[name])
     sources = {"host.v": defines + host, "dut.v": to_verilog(design.shell(), "dut")}
     parameters = [
         f"INPUT_WIDTH={design.data_widths[0]}",
         f"OUTPUT_WIDTH={design.data_widths[1]}",
+        f"FLAG_BITS={bus.flag_bits}",
         f"KEEP_WIDTH={bus.width}",
         f"USER_WIDTH={bus.user_bits}",
         f"PATIENCE={design.patience}",
