@@ -56,8 +56,8 @@ def verify(
     """Run the cocotb bench on generated sentences and near misses, in Icarus or Verilator.
 
     With `formal`, prove the responses to all sentences, or to those of `up_to` tokens at most,
-    within `timeout` seconds. The bench then runs as well if `sim` or `cases` is given, or if only
-    the handshake of this kind of bundle can be proved.
+    within `timeout` seconds. The bench then runs as well if `sim` or `cases` is given, or if the
+    proof stops short of the core's limits.
     """
     if not formal and (timeout is not None or up_to is not None):
         raise ParsegateError("--timeout and --up-to are for proofs; add --formal")
@@ -71,7 +71,7 @@ def verify(
         from rtl_gen.formal.prove import prove
 
         proof = prove(bundle, DEFAULT_TIMEOUT if timeout is None else timeout, up_to, progress)
-        if proof.covers_responses and sim is None and cases is None:
+        if not proof.stops_short and sim is None and cases is None:
             return Report(None, proof)
     progress("running the bench")
     return Report(run_bench(bundle, sim or DEFAULT_SIMULATOR, cases or DEFAULT_CASES, seed), proof)

@@ -63,8 +63,13 @@ class Design(ABC):
         return self.bus.golden(self.golden())
 
     def shell_requests(self, count: int, seed: int) -> list[Request]:
-        """`test_requests`, as the ports can carry them."""
-        return self.bus.test_requests(self.test_requests(count, seed), seed)
+        """`test_requests` and their `witnesses`, as the ports can carry them."""
+        requests = self.test_requests(count, seed)
+        return self.bus.test_requests(self.witnesses(requests) + requests, seed)
+
+    def witnesses(self, requests: Sequence[Request]) -> list[Request]:
+        """What must be added to these so that no core passes by always giving one verdict."""
+        return []
 
     @property
     def data_widths(self) -> tuple[int, int]:

@@ -49,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--up-to",
         type=bounded_int(verification.MAX_UP_TO),
         metavar="N",
-        help="cover sentences of at most N tokens (default: the bundle's limit, or 16 if none)",
+        help="cover sentences of at most N tokens (default: the bundle's limit, or any length)",
     )
 
 
@@ -83,6 +83,7 @@ def _fields(report: Report) -> dict[str, Any]:
         fields["proof"] = report.proof.outcome
         fields["claims"] = [dataclasses.asdict(finding) for finding in report.proof.findings]
         fields["not_covered"] = report.proof.not_covered
+        fields["stops_short"] = report.proof.stops_short
     return fields
 
 
@@ -92,6 +93,11 @@ def _lines(report: Report, simulator: str) -> Iterator[str]:
     if bench := report.bench:
         yield f"{bench.cases} cases in {simulator}, {len(bench.mismatches)} mismatches"
         yield from map(_described, bench.mismatches[:_MISMATCHES_SHOWN])
+    if proof := report.proof:
+        outcome = "failed" if report.mismatches else str(proof.outcome)
+        if report.passed and proof.stops_short:
+            outcome += f" only for {proof.stops_short}"
+        yield f"{outcome}: {report.cases} cases, {len(report.mismatches)} mismatches"
 
 
 def _proof_lines(proof: Proof) -> Iterator[str]:
@@ -104,7 +110,6 @@ def _proof_lines(proof: Proof) -> Iterator[str]:
         yield _described(found)
         if found.beats:
             yield f"  TDATA    {' '.join(hex(beat.data) for beat in found.beats)}"
-    yield f"{proof.outcome}: {proof.cases} cases, {len(proof.mismatches)} mismatches"
 
 
 def _described(mismatch: Mismatch) -> str:

@@ -18,6 +18,7 @@ from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import STATUS_BITS, Kind, Request, Response, Status, status_of
+from pysim.wire.witnesses import missing_verdicts
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
 from rtl_gen.design import Datasheet, Design
@@ -128,6 +129,11 @@ class GrammarDesign(Design):
             raise ParsegateError(f"the {self.options.arch} architecture needs --max-len")
         return self.options.max_len
 
+    @property
+    def max_depth(self) -> int | None:
+        """The nesting that is sure to fit, if more can give OVERFLOW."""
+        return None
+
     @cached_property
     def accepts_empty(self) -> bool:
         return self.grammar.start in nullable(self.grammar)
@@ -188,6 +194,9 @@ class GrammarDesign(Design):
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
         return wire.varied_requests(self.grammar, self.options.max_len, count, seed)
+
+    def witnesses(self, requests: Sequence[Request]) -> list[Request]:
+        return list(missing_verdicts(self.grammar, self.options.max_len, requests))
 
     def describe(self, request: Request) -> str:
         return wire.describe(self.grammar.alphabet, request)

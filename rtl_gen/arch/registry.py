@@ -84,7 +84,6 @@ ARCHITECTURES = {
         preference=lambda grammar, options: 3 if _needs_stack(grammar, options) else -1,
         default_help="pushdown for a grammar that is not regular, given no --max-len",
         advice="a simpler grammar",
-        proves_responses=False,
     ),
     "scan": Architecture(
         "stream",

@@ -36,7 +36,7 @@ def _plain(length: int, alternatives: int = 1) -> Shape:
 
 
 class Claims:
-    """`bound` is the length of the longest sentence covered."""
+    """`bound` is the length of the longest sentence that they speak of."""
 
     def __init__(self, specification: Specification, solver: Solver, bound: int) -> None:
         self._specification = specification
@@ -72,34 +72,33 @@ class Claims:
         if not self._options.report:
             yield Claim(
                 "traffic",
-                "any one of each length in a row, back to back and with set patterns of "
-                + ("gaps" if scan else "gaps and stalls"),
+                f"any one of each length to {self._bound} in a row, back to back and with set "
+                "patterns of " + ("gaps" if scan else "gaps and stalls"),
                 self._traffic,
             )
         if self._has_simple_rest():
             shapes = [*self._framings(), *too_long, *map(_plain, lengths)]
             yield Claim(
                 "history",
-                "any number of the single requests above, in any order, one at a time",
+                f"any number of the requests above, to {self._bound} tokens, one at a time",
                 lambda: self._alone(shapes),
                 inductive=True,
             )
-        yield Claim(
-            "alternatives",
-            f"1 to {self._wide} positions with any two alternatives at each",
-            lambda: self._alone(_plain(length, 2) for length in lengths[: self._wide]),
-            beats_a_token=2,
-        )
+        if self._design.takes_alternatives:
+            yield Claim(
+                "alternatives",
+                f"1 to {self._wide} positions with any two alternatives at each",
+                lambda: self._alone(_plain(length, 2) for length in lengths[: self._wide]),
+                beats_a_token=2,
+            )
 
-    def gaps(self) -> list[str]:
-        """What the claims leave out."""
+    def gaps(self, *, any_length: bool) -> list[str]:
+        """What is left out besides long sentences, with or without the proof for `any_length`."""
         options, gaps = self._options, []
-        if options.scan:
-            gaps.append(f"streams of more than {self._bound} tokens")
-        elif options.max_len is None or self._bound < options.max_len:
-            gaps.append(f"sentences of more than {self._bound} tokens")
-        if self._wide < self._bound:
+        if self._design.takes_alternatives and self._wide != options.max_len:
             gaps.append(f"alternatives among more than {self._wide} positions")
+        if any_length:
+            return [*gaps, "longer malformed requests", "stalls, other than in traffic"]
         if options.report:
             return [*gaps, "the reported spans", "gaps, stalls, and one request after another"]
         if options.scan:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from pysim.wire.protocol import Beat, Kind
 from rtl_gen.design import Design
-from rtl_gen.formal.checker import CaseRun
+from rtl_gen.formal.checker import CaseRun, Checker
 from rtl_gen.formal.graph import number
-from rtl_gen.formal.host import SymbolicExchange
+from rtl_gen.formal.host import Case, SymbolicExchange
 from rtl_gen.lib.streams import KIND_BITS
 from rtl_gen.sim.verify import Mismatch
+
+_WITH_NOISE = ", for some values left from before the reset, on the idle input bus, or in an `x`"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class Counterexample(Mismatch):
     beats: list[Beat]
     earlier: list[list[Beat]]
     """The requests that were sent before it, since the reset."""
+
+
+def counterexample(design: Design, checker: Checker, case: Case, run: CaseRun) -> Counterexample:
+    """From a run of `case` that began at reset and failed."""
+    if (plain := checker.without_noise(case, run)).failed:
+        return first_mismatch(design, plain)
+    return first_mismatch(design, run, _WITH_NOISE)
 
 
 def first_mismatch(design: Design, run: CaseRun, circumstance: str = "") -> Counterexample:

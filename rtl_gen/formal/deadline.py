@@ -9,6 +9,10 @@ class LimitError(Exception):
     """The proof ran out of time or memory, so nothing is known about the claim in hand."""
 
 
+class InconclusiveError(Exception):
+    """The core does something that a sound one does not, but no wrong response has been found."""
+
+
 class Deadline:
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rtl_gen.formal.graph import TRUE, Bits
-from rtl_gen.formal.host import FreeValues, bus_inputs
 from rtl_gen.formal.netlist import Netlist, Ports
 from rtl_gen.formal.solver import Solver
 
@@ -17,10 +16,11 @@ from rtl_gen.formal.solver import Solver
 def check_handshake(solver: Solver, netlist: Netlist) -> dict[str, bool]:
     """Whether each rule holds."""
     graph = solver.graph
-    bus_width = FreeValues(graph, netlist).bus_width
+    payload = [name for name in netlist.outputs if name.startswith("m_axis_")]
+    payload.remove("m_axis_tvalid")
 
     def clock(state: Bits) -> tuple[Ports, Bits]:
-        inputs = bus_inputs(graph.variables(bus_width), *graph.variables(3))
+        inputs = {name: graph.variables(len(port)) for name, port in netlist.inputs.items()}
         outputs, after = netlist.step(graph, state, inputs, graph.variables(len(netlist.undefined)))
         return inputs | outputs, after
 
@@ -45,8 +45,8 @@ def check_handshake(solver: Solver, netlist: Netlist) -> dict[str, bool]:
         "m_axis_tvalid can be high, and stays so until its word is taken": never(
             stalled, then["m_axis_tvalid"][0] ^ 1
         ),
-        "m_axis_tdata and m_axis_tlast hold still until their word is taken": never(
-            stalled, changed(now, then, ["m_axis_tdata", "m_axis_tlast"])
+        "the other m_axis outputs hold still until their word is taken": never(
+            stalled, changed(now, then, payload)
         ),
         "no output depends on an input in the same clock": never(
             TRUE, changed(now, otherwise, netlist.outputs)

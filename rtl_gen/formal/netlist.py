@@ -17,7 +17,6 @@ from pysim.errors import Location, ParsegateError
 from rtl_gen.bundle.manifest import Bundle, Manifest
 from rtl_gen.formal.deadline import Deadline
 from rtl_gen.formal.graph import Bits, LogicGraph, bits, looked_up
-from rtl_gen.shell import shell_ports
 from rtl_gen.tools import find_tool, scratch_folder
 from rtl_gen.wasm import wasm_command
 
@@ -154,7 +153,7 @@ def _from_aiger(lines: list[str], manifest: Manifest) -> Netlist:
             raise KeyError(missing[0])
         return bits([named[side, name] for name in names])
 
-    members = shell_ports(manifest.input_width, manifest.output_width).items()
+    members = manifest.ports.items()
     ins = {name: port("i", name, member.shape) for name, member in members if member.flow == In}
     outs = {name: port("o", name, member.shape) for name, member in members if member.flow != In}
     undefined = np.setdiff1d(

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence, Set
 
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure
+from pysim.reference import empty_symbols
 from rtl_gen.formal.deadline import Deadline
 from rtl_gen.formal.graph import FALSE, TRUE, LogicGraph
 
@@ -38,7 +39,7 @@ class Reference:
             self._extensions[_item(pair[:-1])].append(pair)
 
         # One item covers the same span as another if all else beside that other can be empty.
-        empty = _empty_symbols(grammar)
+        empty = empty_symbols(grammar)
         links: list[tuple[Item, Item]] = [(r.lhs, _item(r.rhs)) for r in grammar.rules if r.rhs]
         links += [(pair, _item(pair[:-1])) for pair in pairs if pair[-1] in empty]
         links += [(pair, pair[-1]) for pair in pairs if empty.issuperset(pair[:-1])]
@@ -118,13 +119,6 @@ class Reference:
 
 def _item(symbols: tuple[int, ...]) -> Item:
     return symbols[0] if len(symbols) == 1 else symbols
-
-
-def _empty_symbols(grammar: Grammar) -> set[int]:
-    empty: set[int] = set()
-    while more := {rule.lhs for rule in grammar.rules if empty.issuperset(rule.rhs)} - empty:
-        empty |= more
-    return empty
 
 
 def _reach(links: Sequence[tuple[Item, Item]]) -> Callable[[Item], Set[Item]]:

@@ -23,7 +23,10 @@ class _UndecidedError(Exception):
 
 
 class Solver:
-    def __init__(self, graph: LogicGraph, deadline: Deadline) -> None:
+    """Sweeping pays where the variables are tokens, and not where they are registers."""
+
+    def __init__(self, graph: LogicGraph, deadline: Deadline, *, sweeps: bool = True) -> None:
+        self._sweeps = sweeps
         self.graph = graph
         self.deadline = deadline
         self._cadical = import_extra("pysat.solvers", "formal").Cadical195
@@ -32,7 +35,7 @@ class Solver:
     def satisfy(self, literals: Sequence[int]) -> Bits | None:
         """The variables to set so that all the literals hold, or None if that cannot be."""
         try:
-            return self._search(literals, spells=range(1))
+            return self._search(literals, range(1) if self._sweeps else itertools.count())
         except _UndecidedError:
             return self._search(swept(self.graph, literals, self.deadline), itertools.count())
 

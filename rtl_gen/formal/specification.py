@@ -61,9 +61,9 @@ class Specification:
         """Conditions of which exactly one holds; the first is for the empty sentence."""
         graph, reference, limit = self._graph, self._reference, self.design.options.max_len
         empty = graph.equals(kinds[0], Kind.EMPTY) if len(kinds) == 1 else FALSE
-        malformed = graph.any(
-            graph.equals(k, bad) for k in kinds for bad in (Kind.EMPTY, Kind.COMMAND)
-        )
+        refused = [Kind.EMPTY, Kind.COMMAND]
+        refused += [] if self.design.takes_alternatives else [Kind.ALTERNATIVE]
+        malformed = graph.any(graph.equals(k, bad) for k in kinds for bad in refused)
         too_long = limit is not None and len(sentence) > limit
         by_precedence = [
             (Status.ACCEPT if reference.accepts_empty else Status.REJECT, empty),

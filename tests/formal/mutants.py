@@ -66,3 +66,42 @@ def mutant(bundle, folder, seed):
     )
     description = f"line {gate.line + 1}, bit {gate.bit} of `{gate.expression[:60]}`, {fault}"
     return edited(bundle, folder, lambda _: "\n".join(lines)), description
+
+
+def rewired(bundle, folder, logic, **connections):
+    """The bundle with some logic between its ports and its core. `count` counts responses."""
+
+    def edit(text):
+        for port, wire in connections.items():
+            text = text.replace(f".{port}({port})", f".{port}({wire})")
+        return text.replace(
+            "    top_core core",
+            f"""
+            wire taken = s_axis_tvalid & s_axis_tready;
+            wire [7:0] word;
+            wire flag;
+            reg [9:0] count;
+            always @(posedge clk) count <= rst ? 0 : count + (m_axis_tvalid & m_axis_tready);
+            {logic}
+            top_core core""",
+        )
+
+    return edited(bundle, folder, edit, top=True)
+
+
+def with_one_verdict(bundle, folder, accepting):
+    """A copy whose status is ACCEPT where it would be REJECT, or the other way round."""
+    name, width = bundle.manifest.name, bundle.manifest.ports["m_axis_tdata"].shape
+    logic = f"""
+        wire [{width - 1}:0] word;
+        reg later;
+        always @(posedge clk)
+            later <= rst ? 0 : m_axis_tvalid & m_axis_tready ? ~m_axis_tlast : later;
+        assign m_axis_tdata = word ^ (~later && word[7:0] == {int(not accepting)});
+    """
+
+    def edit(text):
+        text = text.replace(".m_axis_tdata(m_axis_tdata)", ".m_axis_tdata(word)")
+        return text.replace(f"    {name}_core core", f"{logic}\n    {name}_core core")
+
+    return edited(bundle, folder, edit, top=True)

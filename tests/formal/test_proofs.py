@@ -1,6 +1,8 @@
 import json
 import re
+from math import inf
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +11,8 @@ from parsegate import ParsegateError, Status
 from pysim.grammar.readers import grammar_from_text
 from pysim.grammar.stored import dump_grammar
 from rtl_gen.formal import prove
-from tests.formal.mutants import edited, mutant
+from rtl_gen.formal.checker import Checker
+from tests.formal.mutants import edited, mutant, rewired
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BRACKETS = EXAMPLES / "brackets.cfg"
@@ -36,27 +39,6 @@ def outcomes(folder, **options):
     return report, {finding.name: finding.outcome for finding in report.proof.findings}
 
 
-def rewired(bundle, folder, logic, **connections):
-    """The bundle with some logic between its ports and its core. `count` counts responses."""
-
-    def edit(text):
-        for port, wire in connections.items():
-            text = text.replace(f".{port}({port})", f".{port}({wire})")
-        return text.replace(
-            "    top_core core",
-            f"""
-            wire taken = s_axis_tvalid & s_axis_tready;
-            wire [7:0] word;
-            wire flag;
-            reg [9:0] count;
-            always @(posedge clk) count <= rst ? 0 : count + (m_axis_tvalid & m_axis_tready);
-            {logic}
-            top_core core""",
-        )
-
-    return edited(bundle, folder, edit, top=True).folder
-
-
 @pytest.mark.parametrize(
     ("grammar", "options", "left_out"),
     [
@@ -74,16 +56,17 @@ def test_good_cores_are_proved(tmp_path, grammar, options, left_out):
     report, found = outcomes(tmp_path)
     assert found == {name: "proved" for name in EVERY_CLAIM if name not in left_out}
     assert report.passed
-    assert (report.bench, report.mismatches) == (None, [])
+    assert (bool(report.bench), report.mismatches) == ("scan" in options, [])
     assert all(finding.cases for finding in report.proof.findings)
 
 
-def test_a_bundle_with_no_limit_is_proved_up_to_a_stated_length(command, tmp_path):
+def test_a_proof_that_stops_short_says_so_and_runs_the_bench(command, tmp_path):
     parsegate.generate(EXAMPLES / "selman_hirst.cfg", tmp_path, arch="stream")
     status, out, _ = command("verify", tmp_path, "--formal", "--up-to", 5)
     assert status == 0
     assert "proved    sentences: every sentence of 1 to 5 tokens" in out
     assert "not covered: sentences of more than 5 tokens" in out
+    assert "200 cases in icarus, 0 mismatches\nproved only for sentences of up to 5 tokens" in out
 
 
 def test_a_neural_bundle_gets_the_handshake_proof_and_the_bench(command, tmp_path, monkeypatch):
@@ -95,6 +78,7 @@ def test_a_neural_bundle_gets_the_handshake_proof_and_the_bench(command, tmp_pat
     assert [claim["name"] for claim in fields["claims"]] == ["handshake"]
     assert fields["cases"] > fields["claims"][0]["cases"]
     assert fields["not_covered"] == ["what the responses say"]
+    assert fields["stops_short"] == "the handshake"
 
 
 def test_the_one_sentence_on_which_grammar_and_verilog_differ_is_printed(command, tmp_path):
@@ -110,7 +94,7 @@ def test_the_one_sentence_on_which_grammar_and_verilog_differ_is_printed(command
 
 def test_one_unknown_token_taken_for_a_word_is_found(command, stream, tmp_path):
     logic = "assign word = s_axis_tdata == 173 ? 0 : s_axis_tdata;"
-    folder = rewired(stream, tmp_path, logic, s_axis_tdata="word")
+    folder = rewired(stream, tmp_path, logic, s_axis_tdata="word").folder
     status, out, _ = command("verify", folder, "--formal", "--json")
     fields = json.loads(out)
     assert (status, fields["mismatches"], fields["proof"]) == (1, 1, "failed")
@@ -139,7 +123,7 @@ def test_one_unknown_token_taken_for_a_word_is_found(command, stream, tmp_path):
     ],
 )
 def test_each_claim_can_fail(stream, tmp_path, logic, connections, claim, got):
-    report, found = outcomes(rewired(stream, tmp_path, logic, **connections))
+    report, found = outcomes(rewired(stream, tmp_path, logic, **connections).folder)
     assert [name for name, outcome in found.items() if outcome == "failed"] == [claim]
     assert not report.passed
     assert got in (..., report.mismatches[0].got)
@@ -147,7 +131,7 @@ def test_each_claim_can_fail(stream, tmp_path, logic, connections, claim, got):
 
 def test_a_fault_in_the_thousandth_response_is_not_proved_away(stream, tmp_path):
     logic = "assign m_axis_tdata = word ^ (count == 1000);"
-    report, found = outcomes(rewired(stream, tmp_path, logic, m_axis_tdata="word"))
+    report, found = outcomes(rewired(stream, tmp_path, logic, m_axis_tdata="word").folder)
     assert (found["history"], report.passed) == ("unproved", False)
 
 
@@ -155,7 +139,7 @@ def test_a_fault_in_the_thousandth_response_is_not_proved_away(stream, tmp_path)
     "source", ["reg stale = 0; always @(posedge clk) stale <= stale;", "wire stale = 1'bx;"]
 )
 def test_neither_initial_values_nor_x_are_trusted(stream, tmp_path, source):
-    folder = rewired(stream, tmp_path, source, s_axis_tdata="s_axis_tdata ^ {stale, 7'h0}")
+    folder = rewired(stream, tmp_path, source, s_axis_tdata="s_axis_tdata ^ {stale, 7'h0}").folder
     (found,) = outcomes(folder)[0].mismatches
     assert "left from before the reset" in found.traffic
 
@@ -170,7 +154,7 @@ def test_neither_initial_values_nor_x_are_trusted(stream, tmp_path, source):
     ],
 )
 def test_each_handshake_rule_can_fail(stream, tmp_path, logic, connections, rule):
-    report, found = outcomes(rewired(stream, tmp_path, logic, **connections), up_to=1)
+    report, found = outcomes(rewired(stream, tmp_path, logic, **connections).folder, up_to=1)
     assert (found["handshake"], report.passed) == ("failed", False)
     assert re.search(rule, report.proof.findings[0].note)
 
@@ -198,12 +182,17 @@ def test_counterexamples_to_mutants_are_wrong_by_the_golden_model(stream, tmp_pa
         assert mismatch.got != mismatch.expected
 
 
-def test_running_out_of_time_is_unproved(command, tmp_path):
-    parsegate.generate(EXAMPLES / "selman_hirst.cfg", tmp_path, arch="stream")
-    status, out, _ = command("verify", tmp_path, "--formal", "--up-to", 1000, "--timeout", 2)
+def test_running_out_of_time_is_unproved(command, stream, monkeypatch):
+    def slow_checker(*arguments):
+        checker = Checker(*arguments)
+        monkeypatch.setattr("rtl_gen.formal.deadline.time", SimpleNamespace(monotonic=lambda: inf))
+        return checker
+
+    monkeypatch.setattr(prove, "Checker", slow_checker)
+    status, out, _ = command("verify", stream.folder, "--formal", "--timeout", 9999)
     assert status == 1
     assert "unproved  sentences" in out
-    assert "out of time after 2 s" in out
+    assert "out of time after 9999 s" in out
 
 
 def test_too_much_memory_is_unproved(stream, monkeypatch):

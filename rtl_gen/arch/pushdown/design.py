@@ -38,6 +38,10 @@ class PushdownDesign(GrammarDesign):
         return [self.automaton.endings]
 
     @property
+    def max_depth(self) -> int | None:
+        return self.options.max_depth if self.capacity else None
+
+    @property
     def capacity(self) -> int:
         return self.automaton.capacity(self.options.max_depth)
 

@@ -1,0 +1,57 @@
+"""No core passes by never accepting, or by always accepting."""
+
+import pytest
+
+import parsegate
+from parsegate import Status
+from pysim.grammar.readers import grammar_from_text
+from pysim.wire.protocol import status_of
+from tests.formal.mutants import with_one_verdict
+
+LONG = 'a = 17"x"'
+NESTED = 'a = "(" a ")" / "x"'
+# The only sentence that is rejected is nine bytes of FF.
+NEARLY_ALL = "a = 1*8b / 10*b / " + " / ".join(f"{n}b %x00-FE {8 - n}b" for n in range(9))
+NEARLY_ALL += "\nb = %x00-FF"
+CORES = {
+    "long": (LONG, {}),
+    "pushdown": (NESTED, {"max_depth": 2}),
+    "scan": (NESTED, {"max_len": 3, "scan": True}),
+    "dynamic": (NESTED, {"max_len": 3, "disambiguate": True}),
+}
+
+
+@pytest.mark.parametrize("name", CORES)
+def test_both_fail_the_proof(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("parsegate.verification.DEFAULT_CASES", 1)
+    text, options = CORES[name]
+    bundle = parsegate.generate(grammar_from_text(text, "abnf"), tmp_path / "good", **options)
+    for accepting in (False, True):
+        broken = with_one_verdict(bundle, tmp_path / "bad", accepting)
+        assert parsegate.verify(broken.folder, formal=True).mismatches
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('a = 500"x"', {}),
+        ('a = *(100"x")', {}),
+        ('a = "(" a ")" / 90"x"', {}),
+        ('a = 200"x"', {"max_len": 60_000}),
+        ('a = 40"x"', {"max_len": 40, "arch": "folded"}),
+        (NEARLY_ALL, {}),
+        (NEARLY_ALL, {"max_len": 9, "arch": "folded"}),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 30])
+def test_the_bench_has_a_sentence_with_each_verdict(text, options, count):
+    design = parsegate.hardware.design(grammar_from_text(text, "abnf"), **options)
+    sentences = [r for r in design.shell_requests(count, 1) if not any(kind for _, kind in r)]
+    assert {Status.ACCEPT, Status.REJECT} <= set(map(status_of, map(design.golden(), sentences)))
+
+
+def test_a_proof_of_rejections_alone_is_no_proof(command, tmp_path):
+    bundle = parsegate.generate(grammar_from_text(LONG, "abnf"), tmp_path)
+    status, out, _ = command("verify", bundle.folder, "--formal", "--up-to", 2, "--cases", 1)
+    assert status == 1
+    assert "none of them is accepted: the shortest that is has 17 tokens" in out
