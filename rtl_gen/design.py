@@ -56,7 +56,7 @@ class Design(ABC):
 
     def shell(self) -> wiring.Component:
         """A fresh core behind its ports."""
-        return Shell(self.core())
+        return Shell(self.core(), self.bus)
 
     def shell_golden(self) -> Callable[[Request], Response]:
         """`golden`, for the requests and responses at the ports."""
