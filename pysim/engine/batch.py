@@ -14,7 +14,6 @@ from pysim.engine.kernels import Offsets, Words
 from pysim.engine.trie import RuleTrie
 
 LONGEST_SENTENCE = 128  # the cost is cubic; past this the automaton is the better bet
-LONGEST_MATCH = 256
 MAX_POOL_WORDS = 1 << 25  # 256 MB, of which only the rows that turn on are ever touched
 CACHE_WORDS = 1 << 17  # a block should fit the processor's second-level cache
 MAX_WIDTH = 32
@@ -24,7 +23,7 @@ class BatchEngine:
     """Safe to use from several threads at once."""
 
     def __init__(self, trie: RuleTrie) -> None:
-        self._joins = lower(trie)
+        self.joins = lower(trie)
         self._accepts_empty = trie.grammar.start in trie.nullable
         self._local = threading.local()
         self.longest_sentence = max(
@@ -35,7 +34,7 @@ class BatchEngine:
 
     def _words(self, positions: int, max_len: int) -> int:
         """The pool that 64 lanes need if every row turns on."""
-        return self._joins.rows * (positions * max_len - max_len * (max_len - 1) // 2)
+        return self.joins.rows * (positions * max_len - max_len * (max_len - 1) // 2)
 
     def _lanes(self, positions: int, max_len: int) -> int:
         words = self._words(positions, max_len)
@@ -62,9 +61,7 @@ class BatchEngine:
             first = max(last - self._lanes(longest, longest), similar, int(lengths.searchsorted(1)))
             block = slice(first, last)
             pool = self._pool(longest, longest, last - first)
-            kernels.accept(
-                self._joins, tokens, starts[block], lengths[block], pool, verdicts[block]
-            )
+            kernels.accept(self.joins, tokens, starts[block], lengths[block], pool, verdicts[block])
             last = first
         accepted = np.empty_like(verdicts)
         accepted[order] = verdicts
@@ -72,20 +69,19 @@ class BatchEngine:
 
     def accepts_one(self, tokens: Sequence[int]) -> bool:
         """The verdict on one sentence of 1 to 64 known tokens."""
-        return kernels.accept_one(np.fromiter(tokens, np.uint32, len(tokens)), *self._joins)
+        return kernels.accept_one(np.fromiter(tokens, np.uint32, len(tokens)), *self.joins)
 
     def can_scan(self, max_len: int) -> bool:
-        return max_len <= LONGEST_MATCH and self._words(4 * max_len, max_len) <= MAX_POOL_WORDS
+        return self._words(4 * max_len, max_len) <= MAX_POOL_WORDS
 
-    def longest_matches(
-        self, stream: Sequence[int], max_len: int, skip: int
-    ) -> tuple[Offsets, Offsets]:
-        """The ends, past the first `skip` tokens, and the lengths of the longest matches.
+    def longest_matches(self, stream: Sequence[int], max_len: int) -> tuple[Offsets, bool]:
+        """The length of the longest match at each token, or 0; and if a higher limit might matter.
 
         Each lane takes one window of the stream, and windows overlap by all but one of `max_len`.
         """
         tokens = np.array(stream, np.uint32)
         positions = max(1, min(4 * max_len, len(tokens)))
+        is_cut, nears_limit = max_len < positions, False
         max_len = min(max_len, positions)
         starts = np.arange(0, max(1, len(tokens) - max_len + 1), positions - max_len + 1)
         lengths = np.minimum(positions, len(tokens) - starts)
@@ -95,6 +91,5 @@ class BatchEngine:
         for first in range(0, len(starts) if len(tokens) else 0, lanes):
             block = slice(first, first + lanes)
             windows = (tokens, starts[block], lengths[block], positions)
-            kernels.mark_matches(self._joins, *windows, max_len, pool, longest)
-        ends = np.flatnonzero(longest[skip + 1 :]) + skip + 1
-        return ends, longest[ends]
+            nears_limit |= kernels.mark_matches(self.joins, *windows, max_len, pool, longest)
+        return longest[1:], is_cut and nears_limit

@@ -28,6 +28,13 @@ WORK_BEFORE_SWITCH = 10_000
 RULES_PER_ITEM = 100  # the network takes an item's time for this many rules
 LONGEST_SINGLE = 64  # tokens, each of which is a bit of the network's words
 
+# A scan goes to the kernels once the automaton has done this much work, or is on course to. The
+# network first tries a short limit, which is exact while nothing comes near it. Where the full one
+# would take too much memory, `sparse` serves, for as long as it does better than the automaton did.
+WORK_BEFORE_SCAN = 300_000
+FIRST_SCAN_LIMIT = 128
+SPARSE_STEPS_PER_ITEM = 100
+
 
 def bytes_before_table(grammar: Grammar) -> int:
     """As many as the automaton reads while Numba loads and the grammar is compiled."""

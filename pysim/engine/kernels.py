@@ -180,8 +180,12 @@ def mark_matches(
     max_len: int,
     pool: Words,
     longest: Offsets,
-) -> None:
-    """Raise `longest[end]` for each match in one block of windows."""
+) -> bool:
+    """Raise `longest[end]` for each match in one block of windows.
+
+    Returns whether any span is longer than half of `max_len`. If none is, then none is longer than
+    `max_len` either, since the larger part of a join is at least half of it.
+    """
     width = (len(starts) + 63) // 64
     where = _evaluate(joins, tokens, starts, lengths, positions, max_len, pool)
     for length in range(1, max_len + 1):
@@ -197,3 +201,4 @@ def mark_matches(
                         longest[end] = max(longest[end], length)
                     bits >>= u64(1)
                     lane += 1
+    return bool(where[max_len // 2 + 1 :].any())

@@ -5,23 +5,28 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
+from pysim.engine import choice
 from pysim.engine.automaton import DfaState
 from pysim.engine.tables import tables_for
 from pysim.grammar.model import Grammar
+
+if TYPE_CHECKING:
+    from pysim.engine.kernels import Offsets
+    from pysim.engine.sparse import SparseScanner
 
 Match = tuple[int, int]
 """The position after a match's last token, counted from 0, and its length."""
 
 CHUNK_TOKENS = 1 << 16
-WORK_BEFORE_BATCH = 300_000  # about as long as Numba takes to load
 
 
 class Scanner:
     """Takes a stream piece by piece, in memory that depends on `max_len` alone.
 
     A short stream goes through the automaton, from every start at once. A long one repays loading
-    the batch engine, which then takes over.
+    the kernels, which then take over.
     """
 
     def __init__(self, grammar: Grammar, max_len: int) -> None:
@@ -31,43 +36,69 @@ class Scanner:
         self._recent: deque[int] = deque(maxlen=max_len - 1)
         # For each live state, by identity: bit n is set if the last n + 1 tokens lead to it.
         self._live: dict[int, tuple[DfaState, int]] = {}
+        self._is_current = True  # whether `_live` has seen all the tokens
+        self._limit = min(max_len, choice.FIRST_SCAN_LIMIT)  # with which the network runs
+        self._sparse: SparseScanner | None = None
+        self._kernels_refused = False
 
     def feed(self, tokens: Sequence[int]) -> list[Match]:
         """The longest non-empty match that ends with each of these tokens, where there is one."""
         matches: list[Match] = []
         done = 0
         while done < len(tokens):
-            if self._batch_pays(len(tokens) - done):
-                piece = tokens[done : done + CHUNK_TOKENS]
-                matches += self._in_batch(piece)
-            else:
+            found = None
+            if self._kernels_pay(len(tokens) - done):
+                found = self._by_kernels(piece := tokens[done : done + CHUNK_TOKENS])
+            if found is None:
                 piece = tokens[done : done + 64]
-                matches += self._one_by_one(piece)
+                matches += self._by_automaton(piece)
+            else:
+                (ends,) = found.nonzero()
+                matches += zip(
+                    (ends + self._position + 1).tolist(), found[ends].tolist(), strict=True
+                )
+            self._is_current = found is None
             done += len(piece)
             self._position += len(piece)
             self._recent.extend(piece[-self._max_len :])
         return matches
 
-    def _batch_pays(self, ahead: int) -> bool:
-        """Whether the work so far, and that of the tokens ahead at the same rate, repays it."""
-        tables = self._tables
+    def _kernels_pay(self, ahead: int) -> bool:
+        """Whether the work so far, and that of the tokens ahead at the same rate, repays them."""
+        tables, enough = self._tables, choice.WORK_BEFORE_SCAN
         # The first steps are mostly learning, which says little about the rest.
-        if tables.scan_work > WORK_BEFORE_BATCH // 10 and self._position:
-            expected = tables.scan_work * (1 + ahead / self._position)
-            if expected > WORK_BEFORE_BATCH:
-                tables.scan_work = WORK_BEFORE_BATCH + 1
-        return tables.scan_work > WORK_BEFORE_BATCH and tables.batch.can_scan(self._max_len)
+        if not tables.scan_pays and tables.scan_work > enough / 10:
+            tables.scan_pays = tables.scan_work * (1 + ahead / max(1, tables.scan_tokens)) > enough
+        return tables.scan_pays and not self._kernels_refused
 
-    def _in_batch(self, tokens: Sequence[int]) -> Iterable[Match]:
-        skip = len(self._recent)
-        stream = [*self._recent, *tokens]
-        ends, lengths = self._tables.batch.longest_matches(stream, self._max_len, skip)
-        return zip((ends + (self._position - skip)).tolist(), lengths.tolist(), strict=True)
+    def _by_kernels(self, tokens: Sequence[int]) -> Offsets | None:
+        """The length of the longest match at each token, or 0. None if the automaton must serve."""
+        tables, batch = self._tables, self._tables.batch
+        while batch.can_scan(self._limit):
+            found, nears_limit = batch.longest_matches([*self._recent, *tokens], self._limit)
+            if self._limit == self._max_len or not nears_limit:
+                return found[len(self._recent) :]
+            self._limit = self._max_len
+        if not self._sparse:
+            from pysim.engine.sparse import SparseScanner
+
+            steps = choice.SPARSE_STEPS_PER_ITEM * tables.scan_work // max(1, tables.scan_tokens)
+            self._sparse = SparseScanner(batch.joins, self._max_len, steps)
+        longest = self._sparse.longest(self._recent, tokens)
+        self._kernels_refused = longest is None
+        return longest
+
+    def _by_automaton(self, tokens: Sequence[int]) -> list[Match]:
+        if not self._is_current:
+            self._live = {}
+            deque(self._one_by_one(self._recent), maxlen=0)
+        return list(self._one_by_one(tokens))
 
     def _one_by_one(self, tokens: Sequence[int]) -> Iterator[Match]:
         automaton = self._tables.automaton
         start, window = automaton.start, (1 << self._max_len) - 1
         self._tables.scan_work -= automaton.work
+        self._tables.scan_tokens += len(tokens)
         for end, token in enumerate(tokens, self._position + 1):
             first = start[token]
             live = {id(first): (first, 1)} if first.items_ else {}

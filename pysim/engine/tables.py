@@ -24,7 +24,8 @@ UNDECIDED = 255  # in place of a status: the batch engine leaves this sentence t
 class Tables:
     def __init__(self, grammar: Grammar) -> None:
         self.trie = RuleTrie(grammar)
-        self.scan_work = 0  # of all scanners: many short streams repay the batch engine too
+        self.scan_work = self.scan_tokens = 0  # of all scanners: many short streams repay Numba too
+        self.scan_pays = False
         self.awaits_table = grammar.alphabet.words is None
         self._bytes_given = 0
         self._machine: TableMachine | None = None

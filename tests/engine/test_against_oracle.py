@@ -8,7 +8,16 @@ import nltk
 import numpy as np
 import pytest
 
-from pysim.engine import Recogniser, Scanner, automaton, chart, longest_matches, scan
+from pysim.engine import (
+    Recogniser,
+    Scanner,
+    automaton,
+    batch,
+    chart,
+    choice,
+    longest_matches,
+    sparse,
+)
 from pysim.engine.tables import tables_for
 from pysim.forest import Forest
 from pysim.grammar.readers import grammar_from_text
@@ -83,10 +92,10 @@ def test_the_three_methods_agree_on_longer_sentences(seed):
     sentences = [numbered(grammar, w) for w in random_sentences(text, count=20, max_len=14)]
     lengths = np.array([len(sentence) for sentence in sentences], np.int64)
     tokens = np.array([token for sentence in sentences for (token,) in sentence], np.uint32)
-    batch = tables_for(grammar).batch.accepts(tokens, lengths.cumsum() - lengths, lengths)
-    assert batch.tolist() == [Recogniser(grammar).accepts(sentence) for sentence in sentences]
-    assert batch.tolist() == [bool(Forest(grammar, sentence)) for sentence in sentences]
-    for sentence, verdict in zip(sentences, batch, strict=True):
+    verdicts = tables_for(grammar).batch.accepts(tokens, lengths.cumsum() - lengths, lengths)
+    assert verdicts.tolist() == [Recogniser(grammar).accepts(sentence) for sentence in sentences]
+    assert verdicts.tolist() == [bool(Forest(grammar, sentence)) for sentence in sentences]
+    for sentence, verdict in zip(sentences, verdicts, strict=True):
         if sentence:
             assert tables_for(grammar).batch.accepts_one([t for (t,) in sentence]) == verdict
 
@@ -124,7 +133,7 @@ def test_a_rejection_stops_where_no_sentence_goes_on(seed):
 @pytest.mark.parametrize("seed", SEEDS[:60])
 @pytest.mark.parametrize("work_before_batch", [-1, 30, math.inf])
 def test_scan_equals_the_oracle_however_the_stream_is_cut(seed, work_before_batch, monkeypatch):
-    monkeypatch.setattr(scan, "WORK_BEFORE_BATCH", work_before_batch)
+    monkeypatch.setattr(choice, "WORK_BEFORE_SCAN", work_before_batch)
     text, grammar, oracle = case(seed)
     rng = random.Random(seed)
     words = list(itertools.chain(*random_sentences(text, seed, count=5), ["?"]))
@@ -143,10 +152,35 @@ def test_both_scanners_agree_on_a_long_stream(monkeypatch):
     tokens = random.Random(0).choices([0, 1], k=100_000)
     found = []
     for work in (-1, math.inf):
-        monkeypatch.setattr(scan, "WORK_BEFORE_BATCH", work)
+        monkeypatch.setattr(choice, "WORK_BEFORE_SCAN", work)
         found.append(list(longest_matches(grammar, tokens, 7)))
     assert found[0] == found[1]
     assert {length for _, length in found[0]} == {3, 5, 7}
+
+
+@pytest.mark.parametrize("seed", SEEDS[:24])
+def test_long_matches_are_found_by_every_way_of_scanning(seed, monkeypatch):
+    """A short limit first, and then the full one, the sparse kernel, or the automaton again."""
+    text, grammar, _ = case(seed)
+    rng = random.Random(seed)
+    words = rng.choices(
+        random_sentences(text, seed, count=8, max_len=10) + [["?"]] * (seed % 2), k=60
+    )
+    tokens = [
+        grammar.alphabet.numbers.get(w, grammar.alphabet.size) for w in itertools.chain(*words)
+    ]
+    max_len = rng.choice([9, 64, 70, 130] if seed % 3 else [9])
+    tables = tables_for(grammar)
+    found, _ = tables.batch.longest_matches(tokens, max_len)
+    expected = [(end, length) for end, length in enumerate(found.tolist(), 1) if length]
+    tables.scan_pays, tables.scan_work = True, 10**9
+    monkeypatch.setattr(choice, "FIRST_SCAN_LIMIT", 6)
+    monkeypatch.setattr(batch.BatchEngine, "can_scan", lambda _, limit: limit < 7 or seed % 4 == 1)
+    monkeypatch.setattr(sparse, "MIN_RING_WORDS", 8)
+    monkeypatch.setattr(sparse, "MAX_RING_WORDS", 1 << 20 if seed % 3 else 64)
+    scanner = Scanner(grammar, max_len)
+    pieces = [scanner.feed(tokens[at : at + 11]) for at in range(0, len(tokens), 11)]
+    assert list(itertools.chain(*pieces)) == expected
 
 
 @pytest.mark.parametrize("seed", SEEDS[:30])

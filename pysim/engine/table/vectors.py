@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 WIDTH = 32
 RANGES = 4
 
+leading_zeros: Any = numbers.leading_zeros
 trailing_zeros: Any = numbers.trailing_zeros
 
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
