@@ -20,9 +20,14 @@ def pointer_shape(depth: int) -> range:
 
 
 class Ram(wiring.Component):
-    """A word can be asked for two clocks after `write`, and comes `latency` advances later."""
+    """A word can be asked for two clocks after `write`, and comes `latency` advances later.
 
-    def __init__(self, width: int, depth: int) -> None:
+    Unless it is `zeroed`, its Verilog has no initial contents, on which Yosys spends much time.
+    """
+
+    def __init__(self, width: int, depth: int, *, zeroed: bool = True) -> None:
+        # No word that is read while it is written is ever used.
+        self._attrs = {"no_rw_check": 1} | ({} if zeroed else {"uninitialised": 1})
         self._depth = depth
         self.latency = self.latency_for(depth)
         super().__init__(
@@ -51,8 +56,7 @@ class Ram(wiring.Component):
         )
         words = []
         for piece in range(self._depth // depth):
-            # No word that is read while it is written is ever used.
-            memory = Memory(shape=len(self.word), depth=depth, init=[], attrs={"no_rw_check": 1})
+            memory = Memory(shape=len(self.word), depth=depth, init=[], attrs=self._attrs)
             m.submodules[f"piece{piece}"] = memory
             writer, reader = memory.write_port(), memory.read_port()
             m.d.comb += [

@@ -65,7 +65,7 @@ class Dealer(wiring.Component):
         ]
 
         latency, read = Ram.latency_for(depth), []
-        _, banks = copies(m, platform, "bank", lambda: Ram(9, depth), width)
+        _, banks = copies(m, platform, "bank", lambda: Ram(9, depth, zeroed=False), width)
         for k, bank in enumerate(banks):
             if k % GROUP == 0:
                 head = Signal(range(depth), name=f"head{k}")
