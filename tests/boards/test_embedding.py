@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+import sys
 
 import pytest
 
@@ -34,6 +35,12 @@ def fusesoc(folder, *arguments):
 def test_a_component_inside_an_amaranth_design(capsys):
     runpy.run_path(str(EXAMPLES / "embedding/gatekeeper.py"), run_name="__main__")
     assert capsys.readouterr().out == "3 good, 2 bad\n"
+
+
+def test_a_bundle_inside_a_litex_soc(tmp_path):
+    command = [sys.executable, EXAMPLES / "embedding/litex_soc.py"]
+    output = run(command, tmp_path, environment=environment_for("iverilog"))
+    assert output.splitlines()[-1] == "2 good, 1 bad"
 
 
 def test_two_bundles_side_by_side_in_plain_verilog(sorter):
