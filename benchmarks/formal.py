@@ -1,8 +1,14 @@
-"""How long proofs take, and which one-gate mutants the proof and the bench catch."""
+"""How long proofs take, and which mutants the proof and the bench catch.
+
+Times are CPU seconds for the whole of `verify --formal`, with Yosys already compiled. A one-gate
+mutant has one bit of one operator in its Verilog stuck, inverted or given another operator. In the
+bounded table, whether it changes a verdict is judged apart from the proof, by simulating it beside
+the original on over 100,000 sentences, one at a time.
+"""
 
 from __future__ import annotations
 
-import argparse
+import functools
 import itertools
 import json
 import sys
@@ -15,7 +21,7 @@ import numba
 import numpy as np
 
 import parsegate
-from benchmarks.measure import EXAMPLES, cpu_time, print_table
+from benchmarks.measure import EXAMPLES, corpus, cpu_time, print_tables
 from parsegate.verification import DEFAULT_CASES
 from pysim.grammar.sampling import Sampler
 from pysim.wire.protocol import STATUS_BITS
@@ -24,7 +30,7 @@ from rtl_gen.formal.deadline import Deadline
 from rtl_gen.formal.netlist import Netlist, read_netlist
 from rtl_gen.sim.verify import run_bench
 from rtl_gen.tools import run_tool
-from tests.formal.mutants import mutant
+from tests.formal.mutants import mutant, with_one_verdict
 
 DESIGNS = {
     "Selman-Hirst, L = 12, network": ("selman_hirst.cfg", {"max_len": 12, "arch": "network"}),
@@ -38,6 +44,11 @@ LARGER_DESIGNS = {
     "brackets, L = 32, stream": ("brackets.cfg", {"max_len": 32}),
     "JSON, L = 16, stream": ("json.abnf", {"max_len": 16}),
 }
+UNLIMITED_DESIGNS = {
+    "RFC 3986 URI, stream": ("rfc3986_uri_ipv6.abnf", {"arch": "stream"}),
+    "RFC 8259 JSON, pushdown, --max-depth 4": ("rfc8259_json.abnf", {"max_depth": 4}),
+}
+UNLIMITED_MUTANTS = 4
 MUTANTS = 100
 MUTANTS_IN_TEN = (1, 2, 3, 2, 2)
 """How the mutants are shared among `DESIGNS`."""
@@ -174,17 +185,57 @@ def mutant_rows(folder: Path) -> list[list[object]]:
     return [[title, *row.tolist()] for title, row in counts.items()]
 
 
+def unlimited(folder: Path) -> Iterator[tuple[str, Bundle]]:
+    for number, (title, (grammar, options)) in enumerate(UNLIMITED_DESIGNS.items()):
+        path = corpus() / "abnf" / grammar
+        yield title, parsegate.generate(path, folder / f"unlimited{number}", **options)
+
+
+def any_length_rows(folder: Path) -> Iterator[list[object]]:
+    for title, bundle in unlimited(folder):
+        start = cpu_time()
+        report = run_tool("parsegate", ["verify", bundle.folder, "--formal", "--json"], folder)
+        fields = json.loads(report)
+        states = next(claim["cases"] for claim in fields["claims"] if claim["name"] == "sentences")
+        yield [title, fields["stops_short"] or "every length", states, cpu_time() - start]
+
+
+def any_length_mutant_rows(folder: Path) -> Iterator[list[object]]:
+    for title, bundle in unlimited(folder):
+        broken = [(with_one_verdict(bundle, folder / "never", False), "never accepts")]
+        broken += [(with_one_verdict(bundle, folder / "always", True), "always accepts")]
+        broken += [mutant(bundle, folder / f"seed{n}", n) for n in range(UNLIMITED_MUTANTS)]
+        for each, fault in broken:
+            proof = parsegate.verify(each.folder, formal=True).proof
+            claims = [found.name for found in proof.findings if found.outcome == "failed"]
+            witness = repr(proof.mismatches[0].request) if proof.mismatches else ""
+            cells = [title, fault, str(proof.outcome), ", ".join(claims), witness]
+            yield [cell.replace("|", "\\|") for cell in cells]
+
+
+TABLES = {
+    "proofs": ("verify --formal", ["Bundle", "Outcome", "CPU seconds"], proof_rows),
+    "mutants": ("One-gate mutants", ["Bundle", *MUTANT_COLUMNS], mutant_rows),
+    "any-length": (
+        "Proofs for every length",
+        ["Bundle", "Proved for", "States", "CPU seconds"],
+        any_length_rows,
+    ),
+    "any-length-mutants": (
+        "Mutants of cores with no length limit",
+        ["Bundle", "Fault", "Outcome", "Claims that fail", "Counterexample"],
+        any_length_mutant_rows,
+    ),
+}
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=("proofs", "mutants"))
-    only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as scratch:
-        if only != "mutants":
-            print_table(
-                "verify --formal", ["Bundle", "Outcome", "CPU seconds"], proof_rows(Path(scratch))
-            )
-        if only != "proofs":
-            print_table("One-gate mutants", ["Bundle", *MUTANT_COLUMNS], mutant_rows(Path(scratch)))
+        tables = {
+            name: (title, header, functools.partial(rows, Path(scratch)))
+            for name, (title, header, rows) in TABLES.items()
+        }
+        print_tables(tables, sys.argv[1:])
 
 
 if __name__ == "__main__":

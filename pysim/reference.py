@@ -30,6 +30,7 @@ class _Item(NamedTuple):
 
 
 _END = _Item(-1, 0, -1, DEAD)
+_BRACKETS = -2  # counted like a symbol: one for each open rule with a recursion in its middle
 
 
 class ReferenceAutomaton:
@@ -50,7 +51,12 @@ class ReferenceAutomaton:
         self._stars = {
             s for s in self._empty if all(r.rhs[:1] in ((), (s,)) for r in grammar.rules_of[s])
         }
-        groups = components([grammar.start], grammar.children)
+        groups = list(components([grammar.start], grammar.children))
+        group_of = {symbol: number for number, group in enumerate(groups) for symbol in group}
+        self._brackets = [
+            Counter({_BRACKETS: int(group_of.get(lhs, -1) in map(group_of.get, rhs[1:-1]))})
+            for lhs, rhs, *_ in self._rules
+        ]
         self._recursive = {s for g in groups for s in g if len(g) > 1 or s in grammar.children(s)}
         self._below = functools.cache(lambda top: closure([top], corners.__getitem__))
         self._shifts = functools.cache(self._shifts_of)
@@ -59,35 +65,36 @@ class ReferenceAutomaton:
         self._states: list[frozenset[_Item]] = []
         self._numbers: dict[frozenset[_Item], int] = {}
         self._nesting: list[Counter[int]] = []
+        self.size = 0
+        """The items of all states built so far, which time and memory grow with."""
         self._state([])
         end = self._state([_END])
         self.start = self._state(self._settled([_Item(len(grammar.rules), 0, -1, end)]))
-
-    def __len__(self) -> int:
-        """How many states have been built so far."""
-        return len(self._states)
 
     def accepts(self, state: int) -> bool:
         return _END in self._states[state]
 
     def nesting(self, state: int) -> int:
-        """The most times that an unfinished rule stands inside itself, in any reading."""
-        return max(self._nesting[state].values(), default=1) - 1
+        """The most levels in any reading: open brackets, or times that a rule is inside itself.
+
+        A pair of brackets is any rule that leads back to itself between its first and last symbols.
+        """
+        return _levels(self._nesting[state])
 
     def nesting_at(self, state: int, token: int) -> int:
         """The same while this token is read, so that it counts the rules which the token ends."""
-        counts = [1]
+        deepest = self.nesting(self.successors(state)[token])
         for item in self._states[state] - {_END}:
             goal, then = self._call(item)
             for terminal in self._below(goal).intersection(self._grammar.terminals_of[token]):
-                counts += (self._nesting[then] + self._open(goal, terminal)).values()
-        return max(max(counts) - 1, self.nesting(self.successors(state)[token]))
+                deepest = max(deepest, _levels(self._nesting[then] + self._open(goal, terminal)))
+        return deepest
 
-    def shortest(self, accepted: bool, max_len: int | None, max_states: int) -> list[int] | None:
+    def shortest(self, accepted: bool, max_len: int | None, max_size: int) -> list[int] | None:
         """A sentence with this verdict, not empty, unless none is found within the limits."""
         seen: dict[int, tuple[int, int]] = {}
         queue = deque([(self.start, 0)])
-        while queue and len(self) <= max_states:
+        while queue and self.size <= max_size:
             state, length = queue.popleft()
             for token, following in enumerate(self.successors(state) if length != max_len else ()):
                 if self.accepts(following) == accepted:
@@ -168,8 +175,10 @@ class ReferenceAutomaton:
         key = frozenset(_Item(*place, self._union(frozenset(t))) for place, t in thens.items())
         if key not in self._numbers:
             nesting: Counter[int] = Counter()
-            for lhs, goal, then in {(self._rules[i.rule].lhs, i.goal, i.then) for i in key}:
-                nesting |= self._nesting[then] + self._open(goal, lhs)
+            for rule, _, goal, then in key:
+                own = self._open(goal, self._rules[rule].lhs) + self._brackets[rule]
+                nesting |= self._nesting[then] + own
+            self.size += len(key)
             self._numbers[key] = len(self._states)
             self._states.append(key)
             self._nesting.append(nesting)
@@ -183,6 +192,10 @@ class ReferenceAutomaton:
     def _open_between(self, goal: int, lhs: int) -> Counter[int]:
         """The recursive symbols that may be unfinished, from a goal down to its first rule."""
         return Counter(s for s in self._below(goal) & self._recursive if lhs in self._below(s))
+
+
+def _levels(counts: Counter[int]) -> int:
+    return max((count - (symbol != _BRACKETS) for symbol, count in counts.items()), default=0)
 
 
 def empty_symbols(grammar: Grammar) -> set[int]:

@@ -12,8 +12,8 @@ from pysim.wire.protocol import Kind, Request
 from pysim.wire.requests import request_for
 
 _FIRST_LENGTH_TRIED = 16
-_STATES_FOR_A_REJECTION = 5_000
-_STATES_FOR_A_LONG_SENTENCE = 500_000
+_SIZE_FOR_A_REJECTION = 20_000
+_SIZE_FOR_A_LONG_SENTENCE = 1_000_000
 
 
 def shortest_accepted(grammar: Grammar, max_len: int | None) -> list[int] | None:
@@ -23,7 +23,7 @@ def shortest_accepted(grammar: Grammar, max_len: int | None) -> list[int] | None
         if limit >= longest:
             reference = ReferenceAutomaton(grammar)
             beyond = longest != max_len
-            return reference.shortest(True, max_len, _STATES_FOR_A_LONG_SENTENCE * beyond)
+            return reference.shortest(True, max_len, _SIZE_FOR_A_LONG_SENTENCE * beyond)
         limit *= 4
     sampler = Sampler(grammar, lengths[0])
     return sampler.sentence() or sampler.sentence()
@@ -44,5 +44,5 @@ def missing_verdicts(
     if True not in verdicts:
         found.append(shortest_accepted(grammar, max_len))
     if False not in verdicts:
-        found.append(ReferenceAutomaton(grammar).shortest(False, max_len, _STATES_FOR_A_REJECTION))
+        found.append(ReferenceAutomaton(grammar).shortest(False, max_len, _SIZE_FOR_A_REJECTION))
     yield from (request_for([[token] for token in tokens]) for tokens in found if tokens)

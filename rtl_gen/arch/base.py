@@ -130,6 +130,11 @@ class GrammarDesign(Design):
         return self.options.max_len
 
     @property
+    def proves_responses(self) -> bool:
+        """Otherwise a proof covers only the handshake."""
+        return self.architecture.proves_responses and self.bus.plain
+
+    @property
     def max_depth(self) -> int | None:
         """The nesting that is sure to fit, if more can give OVERFLOW."""
         return None

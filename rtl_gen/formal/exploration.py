@@ -13,10 +13,11 @@ from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.formal.deadline import Deadline, InconclusiveError, LimitError
 from rtl_gen.formal.ternary import Cube, TernaryMachine, merged_cube
 
-MAX_STATES = 200_000
-_STATES_BEFORE_A_LEVEL = 20_000
-"""Each level of nesting multiplies the states. Past so many, only a stack's last is begun."""
-_SPARE_LEVELS = 8
+MAX_SIZE = 1_500_000
+"""States of the core and items of the reference, together."""
+_SIZE_BEFORE_A_LEVEL = 80_000
+"""Each level of nesting multiplies the size. Past this, only a stack's last two are begun."""
+_SPARE_LEVELS = 4
 
 # Places in a request, besides the reference's states: before it, and once its status is settled.
 _BETWEEN, _UNKNOWN, _OVERFLOWED = -1, -2, -3
@@ -63,6 +64,10 @@ class Exploration:
     def states(self) -> int:
         return len(self._cubes)
 
+    @property
+    def _size(self) -> int:
+        return self.states + self._reference.size
+
     def run(self, deadline: Deadline, progress: Callable[[str], None]) -> Suspect | None:
         """The least nested states go first, so that part of the work is of use."""
         self._reach(_BETWEEN, self._machine.first, None)
@@ -71,7 +76,7 @@ class Exploration:
             deadline.remaining()
             nesting, _, key = heapq.heappop(self._queue)
             self._queued.remove(key)
-            if self.states > MAX_STATES or (nesting > level and not self._may_begin(nesting)):
+            if self._size > MAX_SIZE or (nesting > level and not self._may_begin(nesting)):
                 self._give_up(level if nesting > level else level - 1)
                 break
             level = max(level, nesting)
@@ -84,7 +89,7 @@ class Exploration:
         depth = self._max_depth or 0
         # A stack often holds more than it promises. Far beyond that, the nesting is not in it.
         return nesting <= 2 * depth + _SPARE_LEVELS and (
-            self.states <= _STATES_BEFORE_A_LEVEL or 0 < depth <= nesting
+            self._size <= _SIZE_BEFORE_A_LEVEL or 0 < depth <= nesting <= depth + 1
         )
 
     def _give_up(self, nesting: int) -> None:

@@ -33,7 +33,7 @@ SCAN_OVERHANG = 4
 MAX_MEMORY_BITS = 100_000
 """Each becomes a flip-flop and some gates."""
 _ANY_LENGTH = "every sentence of any length, any number in a row, with any gaps, a token a clock"
-_OVERFLOW = "; OVERFLOW only where a rule stands more than {} times inside itself"
+_OVERFLOW = "; OVERFLOW only beyond {} levels of nesting"
 
 
 class Outcome(enum.StrEnum):
@@ -93,9 +93,7 @@ def prove(
     except LimitError as error:
         handshake.note = str(error)
         return proof
-    provable = isinstance(design, GrammarDesign) and design.architecture.proves_responses
-    if provable and design.bus.plain:
-        assert isinstance(design, GrammarDesign)
+    if isinstance(design, GrammarDesign) and design.proves_responses:
         netlist = functools.cache(lambda: _whole(bundle, outline, solver.deadline))
         _Responses(proof, design, solver, netlist, progress).prove(up_to)
     return proof

@@ -7,6 +7,7 @@ import pytest
 
 import parsegate
 from parsegate import Status
+from parsegate.hardware import design
 from pysim.grammar.readers import grammar_from_text
 from pysim.grammar.stored import dump_grammar
 from pysim.reference import ReferenceAutomaton
@@ -29,9 +30,9 @@ def nested(tmp_path_factory):
     return parsegate.generate(grammar, tmp_path_factory.mktemp("nested"), max_depth=2, name="top")
 
 
-def attempt(bundle, design=None):
+def attempt(bundle, claimed=None):
     netlist = read_netlist(bundle, Deadline(10**6))
-    return prove_every_length(design or bundle.design(), netlist, Deadline(10**6), lambda _: None)
+    return prove_every_length(claimed or bundle.design(), netlist, Deadline(10**6), lambda _: None)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -51,8 +52,18 @@ def test_a_stack_is_proved_for_every_length(command, nested):
     status, out, _ = command("verify", nested.folder, "--formal")
     assert status == 0
     assert "proved    sentences: every sentence of any length" in out
-    assert "OVERFLOW only where a rule stands more than 2 times inside itself" in out
+    assert "OVERFLOW only beyond 2 levels of nesting" in out
     assert out.splitlines()[-1].startswith("proved: ")
+
+
+def test_brackets_of_different_rules_are_levels_too():
+    grammar = grammar_from_text("S -> '(' A ')' | 'a'\nA -> '[' S ']'", "cfg")
+    reference, levels = ReferenceAutomaton(grammar), []
+    state = reference.start
+    for word in "([([a])":
+        state = reference.successors(state)[grammar.alphabet.numbers[word]]
+        levels.append(reference.nesting(state))
+    assert levels == [1, 2, 3, 4, 4, 3, 2]
 
 
 def test_one_long_sentence_on_which_grammar_and_verilog_differ_is_found(command, tmp_path):
@@ -65,7 +76,7 @@ def test_one_long_sentence_on_which_grammar_and_verilog_differ_is_found(command,
 
 
 def test_a_stack_that_overflows_early_or_silently_is_found(nested, tmp_path):
-    deeper = parsegate.hardware.design(nested.design().grammar, max_depth=3)
+    deeper = design(nested.design().grammar, max_depth=3)
     assert attempt(nested, deeper).got == [Status.OVERFLOW]
     logic = f"assign m_axis_tdata = word == {Status.OVERFLOW:d} ? 0 : word;"
     found = attempt(rewired(nested, tmp_path, logic, m_axis_tdata="word"))
@@ -92,7 +103,7 @@ def test_a_fault_that_draining_hides_is_not_proved_away(
 
 
 def test_a_proof_that_runs_out_of_states_says_how_deep_it_went(nested, monkeypatch):
-    monkeypatch.setattr(exploration, "_STATES_BEFORE_A_LEVEL", 0)
+    monkeypatch.setattr(exploration, "_SIZE_BEFORE_A_LEVEL", 0)
     monkeypatch.setattr(DrainedCore, "check_draining", lambda core: None)
     report = parsegate.verify(nested.folder, formal=True, cases=1)
     assert (report.passed, report.proof.stops_short) == (True, "sentences nested at most 0 deep")

@@ -4,6 +4,7 @@ import pytest
 
 import parsegate
 from parsegate import Status
+from parsegate.hardware import design
 from pysim.grammar.readers import grammar_from_text
 from pysim.wire.protocol import status_of
 from tests.formal.mutants import with_one_verdict
@@ -45,9 +46,9 @@ def test_both_fail_the_proof(tmp_path, monkeypatch, name):
 )
 @pytest.mark.parametrize("count", [1, 30])
 def test_the_bench_has_a_sentence_with_each_verdict(text, options, count):
-    design = parsegate.hardware.design(grammar_from_text(text, "abnf"), **options)
-    sentences = [r for r in design.shell_requests(count, 1) if not any(kind for _, kind in r)]
-    assert {Status.ACCEPT, Status.REJECT} <= set(map(status_of, map(design.golden(), sentences)))
+    core = design(grammar_from_text(text, "abnf"), **options)
+    sentences = [r for r in core.shell_requests(count, 1) if not any(kind for _, kind in r)]
+    assert {Status.ACCEPT, Status.REJECT} <= set(map(status_of, map(core.golden(), sentences)))
 
 
 def test_a_proof_of_rejections_alone_is_no_proof(command, tmp_path):
