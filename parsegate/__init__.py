@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from pysim.forest import Tree as Tree
     from pysim.results.learned import Learned as Learned
     from pysim.results.rejection import Rejection as Rejection
+    from pysim.results.repaired import Edit as Edit
+    from pysim.results.repaired import Repaired as Repaired
     from pysim.results.result import Result as Result
     from pysim.results.result import Slot as Slot
     from pysim.results.settled import Misfit as Misfit
@@ -65,6 +67,7 @@ _MODULES = {
     "pysim.forest": ["Forest", "Tree"],
     "pysim.results.learned": ["Learned"],
     "pysim.results.rejection": ["Rejection"],
+    "pysim.results.repaired": ["Edit", "Repaired"],
     "pysim.results.result": ["Result", "Slot"],
     "pysim.results.settled": ["Misfit", "Settled"],
     "pysim.results.streamed": ["Feed"],

@@ -73,11 +73,15 @@ def scan_on_board(
     pieces: Iterable[Sequence[int]],
     port: PathLike | Port,
     **options: Any,
-) -> Iterator[tuple[int, int]]:
-    """The end and length of each match that a board finds in a stream of pieces of tokens."""
+) -> Iterator[tuple[int, ...]]:
+    """The end and length of each match that a board finds in a stream of pieces of tokens.
+
+    From a core with `repair`, the distance comes third.
+    """
     grammar, port = as_grammar(grammar), Port.of(port)
     hardware = _held(grammar, port, {**options, "scan": True})
-    yield from scan_in_windows(pieces, hardware.max_len, carrier(hardware, port=port))
+    carry, distances = carrier(hardware, port=port), hardware.options.repair > 0
+    yield from scan_in_windows(pieces, hardware.max_len, carry, distances=distances)
 
 
 def _held(grammar: Grammar, port: Port, options: dict[str, Any]) -> GrammarDesign:

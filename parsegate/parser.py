@@ -9,6 +9,7 @@ from typing import Unpack, cast
 
 from pysim.engine import longest_matches
 from pysim.engine.judge import Judge
+from pysim.engine.near_scan import near_matches
 from pysim.errors import Diagnostic, ParsegateError
 from pysim.forest import Forest
 from pysim.grammar.checks import warnings
@@ -16,9 +17,11 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.grammar.streams import stream_tokens
+from pysim.results.repaired import with_repair
 from pysim.results.result import Result
 from pysim.results.streamed import Feed
 from pysim.text.files import PathLike
+from pysim.wire.limits import check_edits
 from pysim.wire.protocol import Status
 
 _STATUSES = tuple(sorted(Status))
@@ -31,15 +34,23 @@ class Parser:
 
     A sentence is text, bytes, or a list of tokens in which an inner list gives the alternatives at
     one position. One of more than `max_len` tokens is too long, as it is for hardware. `threads`
-    limits the cores that a batch may use.
+    limits the cores that a batch may use. With `repair`, a sentence within so many edits of an
+    accepted one is a near miss, whose result is a `Repaired`.
     """
 
     def __init__(
-        self, grammar: Grammar, *, max_len: int | None = None, threads: int | None = None
+        self,
+        grammar: Grammar,
+        *,
+        max_len: int | None = None,
+        threads: int | None = None,
+        repair: int = 0,
     ) -> None:
         if max_len is not None and max_len < 1:
             raise ParsegateError("max_len must be at least 1")
+        check_edits(repair)
         self.grammar = grammar
+        self.repair = repair
         self.max_len = max_len
         self._judge = Judge(grammar, max_len, threads or 0)
 
@@ -52,7 +63,8 @@ class Parser:
         return self._judge.status(sentence) is _ACCEPT
 
     def parse(self, sentence: SentenceLike | Encoded) -> Result:
-        return Result(self.grammar, sentence, self._judge.status(sentence))
+        result = Result(self.grammar, sentence, self._judge.status(sentence))
+        return with_repair(result, self.repair) if self.repair else result
 
     def count(self, sentence: SentenceLike | Encoded) -> int | float:
         """The exact number of parses, or `math.inf`. This skips the separate verdict of `parse`."""
@@ -74,10 +86,14 @@ class Parser:
 
     def begin(self) -> Feed:
         """Begin a sentence that comes in pieces: `feed` it each, and then `finish` it."""
+        if self.repair:
+            raise ParsegateError("a repair needs the whole sentence at once; call parse")
         return Feed(self.grammar, self.max_len)
 
     def statuses(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Status]:
         """The status of each sentence, in constant memory."""
+        if self.repair:
+            return (result.status for result in self.parse_many(sentences))
         chunks = (statuses for _, statuses in self._judged(sentences, bulk=True))
         return map(_STATUSES.__getitem__, itertools.chain.from_iterable(chunks))
 
@@ -85,7 +101,8 @@ class Parser:
         """A result for each sentence, in order and in constant memory."""
         for chunk, statuses in self._judged(sentences):
             for sentence, value in zip(chunk, statuses, strict=False):
-                yield Result(self.grammar, sentence, _STATUSES[value])
+                result = Result(self.grammar, sentence, _STATUSES[value])
+                yield with_repair(result, self.repair) if self.repair else result
 
     def _judged(
         self, sentences: Iterable[SentenceLike | Encoded], bulk: bool = False
@@ -99,18 +116,20 @@ class Parser:
 
     def scan(
         self, stream: str | bytes | Iterable[str | bytes], max_len: int | None = None
-    ) -> Iterator[tuple[int, int]]:
+    ) -> Iterator[tuple[int, ...]]:
         """(end, length) of the longest match at each position where one of up to `max_len` ends.
 
         The stream is text or bytes, whole or as pieces, such as the lines of an open file. Over
-        words, a piece must not end in the middle of one.
+        words, a piece must not end in the middle of one. With `repair`, the distance comes third.
         """
         max_len = self.max_len if max_len is None else max_len
         if max_len is None or max_len < 1:
             raise ParsegateError("scanning needs a max_len of at least 1")
         pieces = [stream] if isinstance(stream, str | bytes) else stream
-        tokens = (stream_tokens(self.grammar, piece) for piece in pieces)
-        return longest_matches(self.grammar, itertools.chain.from_iterable(tokens), max_len)
+        tokens = itertools.chain.from_iterable(stream_tokens(self.grammar, p) for p in pieces)
+        if self.repair:
+            return near_matches(self.grammar, tokens, max_len, self.repair)
+        return longest_matches(self.grammar, tokens, max_len)
 
 
 def _verdicts(statuses: bytes) -> list[bool]:
@@ -139,11 +158,12 @@ def load(
     format: str | None = None,
     max_len: int | None = None,
     threads: int | None = None,
+    repair: int = 0,
     **options: Unpack[GrammarOptions],
 ) -> Parser:
     """A parser for a grammar file, whose suffix gives the format unless `format` does."""
     grammar = read_grammar(path, format=format, **options)
-    return Parser(grammar, max_len=max_len, threads=threads)
+    return Parser(grammar, max_len=max_len, threads=threads, repair=repair)
 
 
 def loads(
@@ -152,11 +172,12 @@ def loads(
     *,
     max_len: int | None = None,
     threads: int | None = None,
+    repair: int = 0,
     **options: Unpack[GrammarOptions],
 ) -> Parser:
     """A parser for a grammar given as a string."""
     grammar = grammar_from_text(text, format, **options)
-    return Parser(grammar, max_len=max_len, threads=threads)
+    return Parser(grammar, max_len=max_len, threads=threads, repair=repair)
 
 
 GrammarLike = Parser | Grammar | PathLike

@@ -7,7 +7,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from parsegate.parser import GrammarLike, as_grammar
-from pysim.engine.scan import CHUNK_TOKENS, Match, Scanner
+from pysim.engine.near_scan import NearScanner
+from pysim.engine.scan import CHUNK_TOKENS, Scanner
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.streams import Stream, read_streams
@@ -23,6 +24,7 @@ class FileMatch(NamedTuple):
     end: int
     length: int
     record: str | None
+    distance: int = 0
 
 
 def scan_file(
@@ -32,14 +34,15 @@ def scan_file(
     max_len: int,
     encoding: str | None = None,
     join_lines: bool = False,
+    repair: int = 0,
 ) -> Iterator[FileMatch]:
     """The matches that `parsegate scan` prints."""
     if max_len < 1:
         raise ParsegateError("scanning needs a max_len of at least 1")
     grammar = as_grammar(grammar)
     streams = read_streams(grammar, path, encoding=encoding, join_lines=join_lines)
-    found = scan_streams(grammar, streams, max_len)
-    return (FileMatch(*match, record) for record, matches in found for match in matches)
+    found = scan_streams(grammar, streams, max_len, repair=repair)
+    return (FileMatch(end, n, record, *rest) for record, some in found for end, n, *rest in some)
 
 
 def scan_streams(
@@ -48,17 +51,19 @@ def scan_streams(
     max_len: int,
     engine: str = "model",
     port: Port | None = None,
-) -> Iterator[tuple[str | None, Sequence[Match]]]:
+    repair: int = 0,
+) -> Iterator[tuple[str | None, Sequence[tuple[int, ...]]]]:
     """Matches as soon as they are found, a few at a time, each lot with its record."""
     if port:
         from parsegate.board import scan_on_board
 
+        asked = {"repair": repair} if repair else {}  # otherwise a bundle decides
         for record, pieces in streams:
-            for match in scan_on_board(grammar, pieces, port, max_len=max_len):
+            for match in scan_on_board(grammar, pieces, port, max_len=max_len, **asked):
                 yield record, [match]
     elif engine == "model":
         for record, pieces in streams:
-            scanner = Scanner(grammar, max_len)
+            scanner = NearScanner(grammar, max_len, repair) if repair else Scanner(grammar, max_len)
             for piece in pieces:
                 for first in range(0, len(piece), CHUNK_TOKENS):
                     yield record, scanner.feed(piece[first : first + CHUNK_TOKENS])
@@ -67,5 +72,5 @@ def scan_streams(
 
         whole = [(record, list(chain.from_iterable(pieces))) for record, pieces in streams]
         whole = [(record, tokens) for record, tokens in whole if tokens]
-        found = simulate_scans(grammar, [tokens for _, tokens in whole], max_len, engine)
+        found = simulate_scans(grammar, [tokens for _, tokens in whole], max_len, engine, repair)
         yield from zip([record for record, _ in whole], found, strict=True)

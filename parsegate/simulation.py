@@ -12,7 +12,9 @@ from parsegate.parser import GrammarLike, as_grammar
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.results.repaired import Repaired
 from pysim.results.result import Result, from_core
+from pysim.wire.distance import distance_in
 from pysim.wire.matches import matches_in
 from pysim.wire.protocol import Beat, Carrier, Response, carried
 from pysim.wire.requests import request_for
@@ -65,15 +67,27 @@ def results_from(
         if offset := hardware.bus.offset:
             sentence = sentence._replace(sentence=sentence.sentence[offset:])
         status, spans, slots = hardware.read(response)
-        return Result(hardware.grammar, sentence, status, spans=spans, slots=slots, cycles=cycles)
+        grammar, distance = hardware.grammar, None
+        if hardware.options.repair and (distance := distance_in(response[0])):
+            return Repaired(grammar, sentence, distance, input_slots=slots, cycles=cycles)
+        return Result(
+            grammar, sentence, status, spans=spans, slots=slots, distance=distance, cycles=cycles
+        )
 
     return starmap(result, carried(carry, sentences, lambda each: request_for(each.sentence)))
 
 
 def simulate_scans(
-    grammar: GrammarLike, streams: Iterable[Iterable[int]], max_len: int, engine: str = "amaranth"
-) -> Iterator[list[tuple[int, int]]]:
-    """For each stream of tokens, the end and length of each match that the core reports."""
-    hardware = design(grammar, max_len=max_len, scan=True)
+    grammar: GrammarLike,
+    streams: Iterable[Iterable[int]],
+    max_len: int,
+    engine: str = "amaranth",
+    repair: int = 0,
+) -> Iterator[list[tuple[int, ...]]]:
+    """For each stream, the end and length of each match, and with `repair` its distance."""
+    hardware = design(grammar, max_len=max_len, scan=True, repair=repair)
     requests = [list(map(Beat, tokens)) for tokens in streams]
-    return (list(matches_in(response)) for response, _ in carrier(hardware, engine)(requests))
+    return (
+        list(matches_in(response, distances=repair > 0))
+        for response, _ in carrier(hardware, engine)(requests)
+    )

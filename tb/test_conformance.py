@@ -20,6 +20,7 @@ SAMPLES = {
     "scan": {"scan": True},
     "max_depth": {"max_depth": 2, "max_len": None},
     "report": {"report": ["E"]},
+    "repair": {"repair": 2},
     "lanes": {"lanes": 3, "max_len": 3},
     "optimise": {"optimise": False},
     "disambiguate": {"disambiguate": True},

@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parse_whole.add_argument(parser)
     about = "a sentence of more tokens is too-long (software needs no limit)"
     hardware_options.add_option(parser, "max_len", help=about)
+    hardware_options.add_option(parser, "repair")
     parser.add_argument(
         "--threads",
         type=bounded_int(1024),
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         result = parse_whole.streamed(args, grammar)
         sys.stdout.write(printer.text(result, title, parse_whole.place_of(args, result)))
         return 0 if result else 1
-    if not (in_hardware or args.whole or args.jsonl) and args.text is None:
+    if not (in_hardware or args.whole or args.jsonl or args.repair) and args.text is None:
         return 0 if _print_lines(args, grammar, printer) else 1
 
     sentences = parse_whole.kept(args, grammar) if args.whole else input_sentences(args, grammar)
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if in_hardware:
         found = parse_hardware.results(args, grammar, sentences)
     else:
-        parser = Parser(grammar, max_len=args.max_len, threads=args.threads)
+        parser = Parser(grammar, max_len=args.max_len, threads=args.threads, repair=args.repair)
         batches = ([each] for each in sentences) if live else [sentences]
         found = chain.from_iterable(map(parser.parse_many, batches))
     all_accepted = True

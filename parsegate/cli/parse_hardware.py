@@ -14,7 +14,7 @@ from pysim.results.result import Result
 from rtl_gen.arch.options import flag
 from rtl_gen.arch.registry import stored_as
 
-_IN_SOFTWARE = ("max_len", "report", "capture")  # options that mean something without a core
+_IN_SOFTWARE = ("max_len", "report", "capture", "repair")  # these mean something without a core
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

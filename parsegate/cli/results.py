@@ -67,7 +67,8 @@ class Printer:
 
         # The statuses about which there is nothing more to say, so that no `Result` is needed.
         self.plain: dict[int, str] = {}
-        if not (self._count or self._trees or self._report or self._capture or grammar.starts):
+        asked = self._count or self._trees or self._report or self._capture or args.repair
+        if not (asked or grammar.starts):
             for status in Status:
                 if self._brief or (status is Status.ACCEPT and not grammar.weighted):
                     label = status.label
@@ -100,17 +101,20 @@ class Printer:
             return _to_json(fields) + "\n"
         lines = [
             f"{result.status.label}: {title or result.text}",
-            *self._details(result, fields, place),
+            *self._details(result, fields, place, bool(title)),
         ]
         return "\n  ".join(map(shown, lines)) + "\n"
 
     def _details(
-        self, result: Result, fields: dict[str, Any], place: Location | None
+        self, result: Result, fields: dict[str, Any], place: Location | None, whole_file: bool
     ) -> Iterator[str]:
         if not self._brief and result.reason:
             line = place or (result.location and result.location._replace(column=0))
             named = line and line.file != "<text>"
             yield f"{line}: {result.reason}" if named else result.reason
+        if fields.get("distance"):
+            as_text = f", repaired: {fields['repaired']}" if "repaired" in fields else ""
+            yield f"distance: {fields['distance']}{'' if whole_file else as_text}"
         if fields.get("matched"):
             yield f"matched: {', '.join(fields['matched'])}"
         if "parses" in fields:
@@ -120,9 +124,7 @@ class Printer:
         elif "probability" in fields:
             yield f"probability: {fields['probability']:.6g}"
         yield from fields.get("trees", ())
-        for slot in [*fields.get("slots", ()), *fields.get("fields", ())]:
-            start, end = slot["start"], slot["start"] + slot["length"]
-            yield f"{slot['rule']} [{start}:{end}]: {slot['text']}"
+        yield from _spans(fields)
         if "cycles" in fields:
             yield f"cycles: {fields['cycles']}"
         for name, value in result.extra.items():
@@ -130,6 +132,13 @@ class Printer:
                 yield f"{name}: {each}"
         if fields.get("from_host"):
             yield f"from the host, not the core: {', '.join(fields['from_host'])}"
+
+
+def _spans(fields: dict[str, Any]) -> Iterator[str]:
+    for name, where in (("slots", ""), ("fields", ""), ("input_slots", " in the input")):
+        for slot in fields.get(name, ()):
+            start, end = slot["start"], slot["start"] + slot["length"]
+            yield f"{slot['rule']}{where} [{start}:{end}]: {slot['text']}"
 
 
 def shown(text: str) -> str:

@@ -135,6 +135,16 @@ class LazyDfa:
                 self._hand_down(moves, frame, follows)
         items = _simplified(frozenset().union(*(follows[terminal] for terminal in terminals)))
         self.spend(len(state.items_) + len(follows) + 4)
+        return self._state(items)
+
+    def union(self, states: Iterable[DfaState]) -> DfaState:
+        """The state that allows whatever any of these does. None may be the first."""
+        items = _simplified(frozenset().union(*(state.items_ for state in states)))
+        with self.lock:
+            self.spend(1 + len(items) * (items not in self._states))
+            return self._state(items)
+
+    def _state(self, items: frozenset[Item]) -> DfaState:
         if items not in self._states:
             self._states[items] = DfaState(self, items)
         return self._states[items]

@@ -51,7 +51,8 @@ class Result:
 
     A hardware engine adds what its core sent: `spans`, the units that are on, from which alone the
     trees are then built; `slots`, the spans of reported rules; `fields`, those of the paths in
-    `capture`; and `cycles`. `extra` holds further members for `to_json`.
+    `capture`; and `cycles`. `extra` holds further members for `to_json`. `distance` is set only
+    where repairs were asked for.
     """
 
     on_core = False
@@ -69,12 +70,14 @@ class Result:
         slots: Iterable[Span] | None = None,
         capture: Sequence[RulePath] = (),
         fields: Iterable[Field] | None = None,
+        distance: int | None = None,
         cycles: int | None = None,
         extra: dict[str, Any] | None = None,
     ) -> None:
         self.grammar = grammar
         self.status = status
         self.slots = None if slots is None else sorted(slots)
+        self.distance = distance
         self.cycles = cycles
         self.extra = extra or {}
         self._spans = None if spans is None else frozenset(spans)
@@ -272,7 +275,14 @@ class Result:
         """The fields that a core sent. One part of a field is named as in `rejection.position`."""
         spans = self.slots is not None or self._spans is not None
         fields = self._captured is not None
-        return {"status", "cycles", *self.extra, *["slots"] * spans, *["fields"] * fields}
+        return {
+            "status",
+            "distance",
+            "cycles",
+            *self.extra,
+            *["slots"] * spans,
+            *["fields"] * fields,
+        }
 
     def _fields(
         self, *, count: bool, trees: int, report: Sequence[str], capture: Sequence[str], brief: bool
@@ -280,6 +290,8 @@ class Result:
         fields: dict[str, Any] = {"status": self.status.label}
         if self.location and self.location.line:
             fields["line"] = self.location.line
+        if self.distance is not None:
+            fields["distance"] = self.distance
         if self.grammar.starts and self.is_kept:
             fields["matched"] = self.matched
         if count:

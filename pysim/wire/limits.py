@@ -6,6 +6,13 @@ MAX_LEN = 1024
 """The longest sentence for a network, or for any core whose size grows with the length."""
 MAX_COUNTED_LEN = 65_535
 """The highest limit for a finite automaton, which only has to count."""
+MAX_EDITS = 8
+"""The most edits that a repair may take."""
+
+
+def check_edits(limit: int) -> None:
+    if type(limit) is not int or not 0 <= limit <= MAX_EDITS:
+        raise ParsegateError(f"--repair takes 0 to {MAX_EDITS}, not {limit}")
 
 
 def check_max_len(max_len: int, highest: int = MAX_LEN) -> None:

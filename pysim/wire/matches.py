@@ -8,12 +8,16 @@ LENGTH_BITS = 16
 END_BITS = 40
 
 
-def match_word(end: int, length: int) -> int:
-    status = Status.ACCEPT if length else Status.REJECT
-    return ((end % (1 << END_BITS)) << LENGTH_BITS | length) << STATUS_BITS | status
+def match_word(end: int, length: int, distance: int = 0) -> int:
+    status = Status.NEAR_MISS if distance else Status.ACCEPT if length else Status.REJECT
+    upper = distance << END_BITS | end % (1 << END_BITS)
+    return (upper << LENGTH_BITS | length) << STATUS_BITS | status
 
 
-def matches_in(response: Response) -> Iterator[tuple[int, int]]:
-    """The end and length of each match."""
-    fields = (divmod(word >> STATUS_BITS, 1 << LENGTH_BITS) for word in response)
-    return ((end, length) for end, length in fields if length)
+def matches_in(response: Response, *, distances: bool = False) -> Iterator[tuple[int, ...]]:
+    """The end and length of each match, and if asked its distance."""
+    for word in response:
+        upper, length = divmod(word >> STATUS_BITS, 1 << LENGTH_BITS)
+        distance, end = divmod(upper, 1 << END_BITS)
+        if length:
+            yield (end, length, distance) if distances else (end, length)

@@ -44,7 +44,8 @@ def unchecked_design(chosen: Architecture, grammar: Grammar, options: Options) -
     for rule in options.report:
         rule_named(grammar, rule)
     options = dataclasses.replace(options, arch=chosen.arch)
-    design: GrammarDesign = pkgutil.resolve_name(chosen.design)(grammar, options)
+    maker = pkgutil.resolve_name(chosen.repairing if options.repair else chosen.design)
+    design: GrammarDesign = maker(grammar, options)
     _check_bus(design)
     return design
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from pysim.wire.bus import BUFFER_BEATS, MAX_OFFSET, MAX_USER_BITS, MAX_WIDTH, Bus
+from pysim.wire.limits import MAX_EDITS
 
 TUNING = ("inhibition", "cutoff", "seed", "fixed_point")
 DYNAMICS = ("disambiguate", "near_miss", "spare_rules", *TUNING)
@@ -59,6 +60,13 @@ class Options:
         "--report",
         "also send this rule's spans in complete parses; may be repeated",
         metavar="RULE",
+    )
+    repair: int = _option(
+        0,
+        "--repair",
+        "a sentence within K insertions, deletions or substitutions is a near miss",
+        (0, MAX_EDITS),
+        metavar="K",
     )
     lanes: int = _option(1, "--lanes", "cores behind the one stream", (1, 64), metavar="N")
     width: int = _option(

@@ -24,6 +24,8 @@ class Architecture(NamedTuple):
     """Its options, besides `arch`, `max_len` and `device`. Any other is refused."""
     chosen_by: Collection[str] = ()
     """For a variant, which shares another's `--arch`: the options that ask for it."""
+    repairing: str = ""
+    """If it takes `repair`: what makes its design when that is given."""
     kind: str = "fanty"
     longest: int = MAX_LEN
     needs_max_len: bool = True
@@ -58,7 +60,8 @@ ARCHITECTURES = {
     "stream": Architecture(
         "stream",
         "rtl_gen.arch.stream.design:StreamDesign",
-        takes=(*BUS_OPTIONS, "optimise"),
+        takes=(*BUS_OPTIONS, "optimise", "repair"),
+        repairing="rtl_gen.arch.stream.repair:RepairingStreamDesign",
         longest=MAX_COUNTED_LEN,
         needs_max_len=False,
         preference=lambda grammar, options: 2,
@@ -68,7 +71,8 @@ ARCHITECTURES = {
     "folded": Architecture(
         "folded",
         "rtl_gen.arch.folded.design:FoldedDesign",
-        takes=("report", "lanes", "optimise"),
+        takes=("report", "lanes", "optimise", "repair"),
+        repairing="rtl_gen.arch.folded.repair:RepairingFoldedDesign",
         preference=lambda grammar, options: 1,
         default_help="folded with --report",
     ),
@@ -88,7 +92,8 @@ ARCHITECTURES = {
     "scan": Architecture(
         "stream",
         "rtl_gen.arch.stream.scan:ScanDesign",
-        takes=("scan", "optimise"),
+        takes=("scan", "optimise", "repair"),
+        repairing="rtl_gen.arch.stream.repair:RepairingScanDesign",
         chosen_by=("scan",),
     ),
     "dynamic": Architecture(

@@ -11,9 +11,9 @@ _WINDOW_TOKENS = 4096
 
 
 def scan_in_windows(
-    pieces: Iterable[Sequence[int]], max_len: int, carry: Carrier
-) -> Iterator[tuple[int, int]]:
-    """The end and length of each match."""
+    pieces: Iterable[Sequence[int]], max_len: int, carry: Carrier, *, distances: bool = False
+) -> Iterator[tuple[int, ...]]:
+    """The end and length of each match, and if asked its distance."""
     overlap, size = max_len - 1, max(_WINDOW_TOKENS, 8 * max_len)
 
     def windows() -> Iterator[tuple[list[int], int, int]]:
@@ -29,4 +29,5 @@ def scan_in_windows(
 
     answers = carried(carry, windows(), lambda window: list(map(Beat, window[0])))
     for (_, start, reported), response, _ in answers:
-        yield from ((start + end, n) for end, n in matches_in(response) if start + end > reported)
+        found = matches_in(response, distances=distances)
+        yield from ((start + end, *rest) for end, *rest in found if start + end > reported)

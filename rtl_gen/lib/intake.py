@@ -25,7 +25,8 @@ class Intake(wiring.Component):
     a position, `closed` is high too, and `classes` tells which of the token sets contain any of its
     alternatives; `first` and `last` place it in the sentence. At the last position, `status` is
     REJECT unless the result is `known` without parsing. Unless `alternatives`, a request that has
-    any is a BAD_COMMAND.
+    any is a BAD_COMMAND. A set that holds the number after the alphabet's last matches every
+    token, known or not.
     """
 
     LATENCY = 4
@@ -41,6 +42,7 @@ class Intake(wiring.Component):
     ) -> None:
         self._token_kinds = (Kind.TOKEN, Kind.ALTERNATIVE) if alternatives else (Kind.TOKEN,)
         self._sets = [*classes, frozenset(range(alphabet.size))]
+        self._unknown = alphabet.size
         self._max_len = max_len
         self._accepts_empty = accepts_empty
         super().__init__(
@@ -75,7 +77,12 @@ class Intake(wiring.Component):
         last = delayed(m, beat.last, "last", 2)
         is_empty = delayed(m, beat.kind == Kind.EMPTY, "is_empty", 2)
         is_token = delayed(m, beat.kind.matches(*self._token_kinds), "is_token", 2)
-        hits = delayed(m, joined(memberships(m, beat.data, self._sets)), "hits")
+        members = memberships(m, beat.data, [() if self._unknown in s else s for s in self._sets])
+        members = [
+            Const(1) if self._unknown in tokens else member
+            for tokens, member in zip(self._sets, members, strict=True)
+        ]
+        hits = delayed(m, joined(members), "hits")
 
         # Clock 3: gather a position's alternatives, and count positions.
         position_open = Signal()

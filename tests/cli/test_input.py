@@ -105,7 +105,10 @@ def test_each_fasta_record_is_a_stream(command, file, name, text, engine):
         {"record": "one", "end": 3, "length": 2},
         {"record": "two", "end": 2, "length": 2},
     ]
-    assert list(parsegate.scan_file(grammar, path, max_len=4)) == [(3, 2, "one"), (2, 2, "two")]
+    assert list(parsegate.scan_file(grammar, path, max_len=4)) == [
+        (3, 2, "one", 0),
+        (2, 2, "two", 0),
+    ]
 
 
 @pytest.mark.parametrize(

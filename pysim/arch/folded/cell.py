@@ -31,7 +31,7 @@ class Cell:
 
     def __init__(self, folded: Folded) -> None:
         grammar = folded.grammar
-        used = closure([grammar.start, *folded.slots], grammar.children)
+        used = closure([*folded.roots, *folded.slots], grammar.children)
         self.terminals: list[frozenset[int]] = []
         self.matches: list[list[Pair]] = []
         """Pairs of gates: one over the left part of a split, one over the right part."""
@@ -58,9 +58,9 @@ class Cell:
         # In order of use, so that the bits of one block RAM feed neighbouring units.
         self.lefts = list(dict.fromkeys(left for left, _ in pairs))
         self.rights = list(dict.fromkeys(right for _, right in pairs))
-        self.root = gate_of[grammar.start]
+        self.roots = [gate_of[root] for root in folded.roots]
         self.slots = [gate_of[slot] for slot in folded.slots]
-        self.outputs = sorted({self.root, *self.slots, *self.lefts, *self.rights})
+        self.outputs = sorted({*self.roots, *self.slots, *self.lefts, *self.rights})
         """The gates that have a register."""
 
     def _add_matches(self, pairs: list[Pair]) -> tuple[int, ...]:

@@ -29,24 +29,26 @@ def seam_token(alphabet: Alphabet) -> int:
 
 
 def add_contexts(
-    grammar: Grammar, reported: Sequence[Sequence[int]]
+    grammar: Grammar, reported: Sequence[Sequence[int]], root: int
 ) -> tuple[Grammar, tuple[int, ...]]:
-    """The grammar over rings, and for each reported rule a new symbol.
+    """The grammar over rings, and for each reported rule a new symbol, for parses from `root`.
 
     That has a rule `-> A A'` for each copy A. Rules must have one or two symbols.
     """
     parents: dict[int, list[int]] = defaultdict(list)
-    for rule in grammar.rules:
+    below = closure([root], grammar.children)
+    rules = [rule for rule in grammar.rules if rule.lhs in below]
+    for rule in rules:
         for child in rule.rhs:
             parents[child].append(rule.lhs)
     draft = Draft(grammar)
-    needed = closure([grammar.start, *itertools.chain(*reported)], parents.__getitem__)
+    needed = closure([root, *itertools.chain(*reported)], parents.__getitem__)
     around = {symbol: draft.helper(symbol) for symbol in sorted(needed)}
     seam = draft.terminal(frozenset({seam_token(grammar.alphabet)}))
 
     productions: list[Production] = [(rule.lhs, rule.rhs) for rule in grammar.rules]
-    productions.append((around[grammar.start], (seam,)))
-    for lhs, rhs, *_ in grammar.rules:
+    productions.append((around[root], (seam,)))
+    for lhs, rhs, *_ in rules:
         productions += [
             (around[child], (*rhs[index + 1 :], around[lhs], *rhs[:index]))
             for index, child in enumerate(rhs)

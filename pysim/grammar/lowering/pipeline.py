@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from pysim.errors import NeedsOtherCoreError
+from pysim.grammar.analysis import nullable
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.empty_rules import remove_empty_rules
 from pysim.grammar.lengths import possible_lengths
 from pysim.grammar.lowering import passes
 from pysim.grammar.lowering.anchoring import floating_symbols
 from pysim.grammar.lowering.draft import with_origins
+from pysim.grammar.lowering.edits import with_edits
 from pysim.grammar.lowering.inlining import MAX_EDGES, inline_automata
 from pysim.grammar.model import Grammar
 from pysim.graphs import set_bits
@@ -76,24 +79,7 @@ def lower(
     grammar: Grammar, max_len: int | None, *, anchored: bool = True, optimise: bool = True
 ) -> Lowered:
     """The cheapest form that the passes find. Unless `anchored`, a match may begin anywhere."""
-    merging: list[Pass] = [
-        ("token classes", passes.merge_token_classes),
-        ("equal pasts", passes.merge_equal_pasts),
-        ("equal futures", passes.merge_equal_futures),
-        ("shared joins", passes.share_joins),
-        ("unit cycles", passes.break_unit_cycles),
-        ("prune again", partial(passes.prune, max_len=max_len)),
-    ]
-    plan = merging if optimise else [("unit cycles", passes.break_unit_cycles)]
-
-    def finish(begun: Rewriting) -> Lowered | None:
-        result, effects = begun.run(("shared prefixes", passes.share_prefixes), *plan)
-        defined = {rule.lhs for rule in result.rules}
-        floating = frozenset(floating_symbols(result) if anchored and optimise else defined)
-        if floating and max_len is None:
-            return None
-        return Lowered(result, floating, _terms(result, floating, max_len or 1), effects)
-
+    finish = partial(_finished, max_len=max_len, anchored=anchored, optimise=optimise)
     opened = Rewriting.begin(grammar, max_len)
     best = finish(opened)
     # Copying a large automaton into every caller can cost more than the joins that it saves.
@@ -110,6 +96,45 @@ def lower(
             "automaton of moderate size can take longer sentences"
         )
     return best
+
+
+def lower_with_edits(
+    grammar: Grammar, max_len: int | None, limit: int, *, anchored: bool, optimise: bool
+) -> Lowered:
+    """With a start for each distance up to `limit`. Edits come last, when the grammar is small."""
+    exact = lower(grammar, max_len and max_len + limit, anchored=anchored, optimise=optimise)
+    empty = grammar.start in nullable(grammar)
+    edited = with_edits(exact.grammar, limit, accepts_empty=empty, tight=not anchored).grammar
+    begun = Rewriting(exact.grammar, exact.effects).after("edits", edited)
+    lowered = _finished(begun, max_len, anchored, optimise, keep=edited.starts)
+    assert lowered, "edits leave a finite automaton finite"
+    # The core's words are still the user's; only the class of all tokens holds one more.
+    own_words = dataclasses.replace(lowered.grammar, alphabet=grammar.alphabet)
+    return dataclasses.replace(lowered, grammar=own_words)
+
+
+def _finished(
+    begun: Rewriting,
+    max_len: int | None,
+    anchored: bool,
+    optimise: bool,
+    keep: Collection[int] = (),
+) -> Lowered | None:
+    merging: list[Pass] = [
+        ("token classes", partial(passes.merge_token_classes, keep=keep)),
+        ("equal pasts", partial(passes.merge_equal_pasts, keep=keep)),
+        ("equal futures", partial(passes.merge_equal_futures, keep=keep)),
+        ("shared joins", passes.share_joins),
+        ("unit cycles", passes.break_unit_cycles),
+        ("prune again", partial(passes.prune, max_len=max_len)),
+    ]
+    plan = merging if optimise else [("unit cycles", passes.break_unit_cycles)]
+    result, effects = begun.run(("shared prefixes", passes.share_prefixes), *plan)
+    defined = {rule.lhs for rule in result.rules}
+    floating = frozenset(floating_symbols(result) if anchored and optimise else defined)
+    if floating and max_len is None:
+        return None
+    return Lowered(result, floating, _terms(result, floating, max_len or 1), effects)
 
 
 def is_regular(grammar: Grammar) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 
 from pysim.arch.folded.cell import Cell
@@ -41,23 +41,24 @@ class FoldedCore(Core):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         design, (cell, chart, lexicon, slot_format) = self._design, self._parts
-        m.submodules.sequencer = sequencer = Sequencer(chart, lexicon)
+        m.submodules.sequencer = sequencer = Sequencer(chart, lexicon, self._parses)
         m.submodules.datapath = datapath = Datapath(cell, chart, lexicon)
         self._queue_tokens(m, sequencer.tokens)
         step, done = sequencer.step, datapath.done
         m.d.comb += datapath.step.eq(step)
 
         # The last span to be stored at start 0 is the whole sentence.
-        accepted = Signal(reset_less=True)
+        accepted = Signal(len(datapath.roots), reset_less=True)
         with m.If(done.leads):
-            m.d.sync += accepted.eq(datapath.root)
-        word = Mux((done.status == Status.REJECT) & accepted, Status.ACCEPT, done.status)
+            m.d.sync += accepted.eq(datapath.roots)
+        word = self._status_word(done.status, accepted)
+        slots = self._slots(datapath.slots, accepted)
         if slot_format.reported:
             field = Const(0, slot_format.field_bits)
             length = (done.left_row + 1)[: design.max_len.bit_length()]
-            slot = Cat(done.start | field, length | field, datapath.slots)
+            slot = Cat(done.start | field, length | field, slots)
             word = Mux(done.answer, word, slot)
-        entry = Cat(word, done.answer | datapath.slots.any(), done.final)
+        entry = Cat(word, done.answer | slots.any(), done.final)
 
         m.submodules.results = results = ResultQueue(len(entry), RESULT_LATENCY + 1)
         due = step.answer | step.probe
@@ -78,6 +79,18 @@ class FoldedCore(Core):
             ]
         return m
 
+    def _early_status(self, intake: Intake) -> Value:
+        return intake.status
+
+    def _parses(self, status: Value) -> Value:
+        return status == Status.REJECT
+
+    def _status_word(self, status: Value, roots: Value) -> Value:
+        return Mux(self._parses(status) & roots, Status.ACCEPT, status)
+
+    def _slots(self, slots: Value, roots: Value) -> Value:
+        return slots
+
     def _queue_tokens(self, m: Module, tokens: stream.Interface) -> None:
         design, beat = self._design, self.i.payload
         alphabet, lexicon = design.grammar.alphabet, self._parts.lexicon
@@ -85,10 +98,14 @@ class FoldedCore(Core):
         layout = token_layout(lexicon)
         m.submodules.tokens = queue = ResultQueue(layout.size, Intake.LATENCY)
 
-        known = beat.kind.matches(Kind.TOKEN, Kind.ALTERNATIVE) & (beat.data < alphabet.size)
+        is_token = beat.kind.matches(Kind.TOKEN, Kind.ALTERNATIVE)
+        known = is_token & (beat.data < alphabet.size)
+        other: Value = Const(NO_CLASS)
+        if lexicon.unknown != NO_CLASS:
+            other = Mux(delayed(m, is_token, "is_token", 3), lexicon.unknown, NO_CLASS)
         token = delayed(m, beat.data, "token")
         found = look_up(m, "classes", lexicon.class_of, token, lexicon.class_bits)
-        token_class = Mux(delayed(m, known, "known", 3), delayed(m, found, "found"), NO_CLASS)
+        token_class = Mux(delayed(m, known, "known", 3), delayed(m, found, "found"), other)
         entry = data.View(layout, queue.entry)
         m.d.comb += [
             self.i.ready.eq(queue.room),
@@ -99,7 +116,7 @@ class FoldedCore(Core):
             entry.token_class.eq(delayed(m, token_class, "token_class", Intake.LATENCY - 3)),
             entry.closed.eq(intake.closed),
             entry.last.eq(intake.closed & intake.last),
-            entry.status.eq(intake.status),
+            entry.status.eq(self._early_status(intake)),
             tokens.payload.eq(queue.o.payload),
             tokens.valid.eq(queue.o.valid),
             queue.o.ready.eq(tokens.ready),

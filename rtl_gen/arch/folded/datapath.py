@@ -22,14 +22,13 @@ _WORD_BITS = 64  # simulators are fastest with signals that are neither single b
 
 
 class Datapath(wiring.Component):
-    """`SYMBOLS` clocks after a step, it is `done`, and `root` and `slots` tell what its span is."""
+    """`SYMBOLS` clocks after a step, it is `done`, and `roots` and `slots` say what its span is."""
 
     def __init__(self, cell: Cell, chart: ChartPlan, lexicon: TokenClasses) -> None:
         self._cell, self._chart, self._lexicon = cell, chart, lexicon
         step = step_layout(chart, lexicon)
-        super().__init__(
-            {"step": In(step), "done": Out(step), "root": Out(1), "slots": Out(len(cell.slots))}
-        )
+        found = {"roots": Out(len(cell.roots)), "slots": Out(len(cell.slots))}
+        super().__init__({"step": In(step), "done": Out(step)} | found)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -70,7 +69,7 @@ class Datapath(wiring.Component):
                 m.d.comb += gates[-1].eq(joined(inputs).any())
         symbols.load([gates[n] for n in cell.outputs])
         m.d.comb += [
-            self.root.eq(symbol[cell.root]),
+            self.roots.eq(joined([symbol[root] for root in cell.roots])),
             self.slots.eq(joined([symbol[slot] for slot in cell.slots])),
         ]
         return m

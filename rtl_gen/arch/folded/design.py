@@ -62,7 +62,8 @@ class FoldedDesign(GrammarDesign):
 
     @cached_property
     def lexicon(self) -> TokenClasses:
-        return TokenClasses(self.grammar.alphabet, self.cell.terminals)
+        known = self.grammar.alphabet.size
+        return TokenClasses(self.folded.grammar.alphabet, self.cell.terminals, known)
 
     @property
     def _parts(self) -> Parts:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.hdl import ValueLike
 from amaranth.lib import data, stream, wiring
@@ -9,7 +11,6 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.arch.folded.chart import REUSE_DISTANCE, ChartPlan
 from pysim.arch.folded.lexicon import NO_CLASS, TokenClasses
-from pysim.wire.protocol import Status
 from rtl_gen.lib.intake import STATUS_SHAPE
 
 
@@ -125,10 +126,13 @@ class Sequencer(wiring.Component):
     """Issues `step`s to the schedule of `ChartPlan.clocks`.
 
     An answer or a probe waits for `room` in the queue of results, and `reserve`s its place.
+    `parses` says whether a sentence with some early status is to be parsed.
     """
 
-    def __init__(self, chart: ChartPlan, lexicon: TokenClasses) -> None:
-        self._chart = chart
+    def __init__(
+        self, chart: ChartPlan, lexicon: TokenClasses, parses: Callable[[Value], Value]
+    ) -> None:
+        self._chart, self._parses = chart, parses
         self._seam_class = lexicon.seam
         super().__init__(
             {
@@ -206,7 +210,7 @@ class Sequencer(wiring.Component):
             self._store(m, at, Const(1))
         at.next_row(at.start)
         m.next = "DRAIN"
-        with m.If(at.rows.done | (self._status != Status.REJECT)):
+        with m.If(at.rows.done | ~self._parses(self._status)):
             m.next = "ANSWER"
 
     def _split(self, m: Module, at: _Cursor) -> None:
@@ -228,7 +232,7 @@ class Sequencer(wiring.Component):
     def _answer(self, m: Module, at: _Cursor) -> None:
         probing: Value = Const(0)
         if self._chart.ring:
-            probing = self._status == Status.REJECT
+            probing = self._parses(self._status)
             for counter in (at.splits, at.spans, at.rows):
                 counter.load(self._last_token)
         at.rewind()

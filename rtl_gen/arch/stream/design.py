@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from amaranth import Module, Mux
+from amaranth import Module, Mux, Value
 
 from pysim.arch.stream.column import Column, Unit
 from pysim.arch.stream.schedule import Schedule, schedule
@@ -116,21 +116,27 @@ class StreamCore(Core):
         m = Module()
         m.submodules.column = column = self._design.pipeline()
         intake, stages = column.intake, len(column.occupied)
-        m.submodules.results = results = ResultQueue(len(intake.status), self._design.latency)
-
-        status = delayed(m, intake.status, "status", stages)
+        verdict = self._verdict(m, column)
+        m.submodules.results = results = ResultQueue(len(verdict), self._design.latency)
         last = delayed(m, intake.last, "last", stages)
-        parsed = (status == Status.REJECT) & column.outputs[0]
         m.d.comb += [
             self.i.ready.eq(results.room),
             intake.beat.eq(self.i.payload),
             intake.take.eq(self.i.valid & results.room),
             results.reserve.eq(intake.take & self.i.payload.last),
             results.push.eq(delayed(m, column.occupied[-1] & last, "push", reset=True)),
-            results.entry.eq(delayed(m, Mux(parsed, Status.ACCEPT, status), "verdict")),
+            results.entry.eq(delayed(m, verdict, "verdict")),
             results.o.ready.eq(self.o.ready),
             self.o.valid.eq(results.o.valid),
-            self.o.payload.data.eq(results.o.payload),
+            self.o.payload.data.eq(self._word(results.o.payload)),
             self.o.payload.last.eq(1),
         ]
         return m
+
+    def _verdict(self, m: Module, column: ColumnPipeline) -> Value:
+        """What is queued for a sentence, at the clock when its last token is in the last stage."""
+        status = delayed(m, column.intake.status, "status", len(column.occupied))
+        return Mux((status == Status.REJECT) & column.outputs[0], Status.ACCEPT, status)
+
+    def _word(self, verdict: Value) -> Value:
+        return verdict

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from pysim.arch.stream.column import Unit
 from pysim.engine import Recogniser, longest_matches
+from pysim.grammar.model import Grammar, Sentence
 from pysim.wire.matches import END_BITS, LENGTH_BITS, match_word
 from pysim.wire.protocol import STATUS_BITS, Request, Response, Status
 from pysim.wire.requests import sentence_in
@@ -21,9 +22,22 @@ from rtl_gen.lib.words import delayed
 _COUNTER_PIECE = 8
 
 
+def longest_at_each_end(grammar: Grammar, positions: Sentence, max_len: int) -> dict[int, int]:
+    stream = [[t for t in tokens if t < grammar.alphabet.size] for tokens in positions]
+    if all(len(tokens) == 1 for tokens in stream):
+        return dict(longest_matches(grammar, (t for (t,) in stream), max_len))
+    accepts = Recogniser(grammar).accepts
+    return {
+        end: length
+        for end in range(1, len(stream) + 1)
+        for length in range(1, min(end, max_len) + 1)
+        if all(part := stream[end - length : end]) and accepts(part)
+    }
+
+
 class ScanDesign(StreamDesign):
     output_width = STATUS_BITS + LENGTH_BITS + END_BITS
-    response_notes = (
+    response_notes: Sequence[str] = (
         "A request is a stream, which need never end. One word leaves for each position where "
         "a match ends, as soon as it is found: ACCEPT in bits 7:0, the length of the longest "
         "match in bits 23:8, and the count of tokens, modulo 2**40, in bits 63:24. The token with "
@@ -35,20 +49,9 @@ class ScanDesign(StreamDesign):
         return self.column.matches
 
     def golden(self) -> Callable[[Request], Response]:
-        accepts = Recogniser(self.grammar).accepts
-        nothing = self.grammar.alphabet.size
-
         def respond(request: Request) -> Response:
-            stream = [[t for t in tokens if t < nothing] for tokens in sentence_in(request)]
-            if all(len(tokens) == 1 for tokens in stream):
-                found = dict(longest_matches(self.grammar, (t for (t,) in stream), self.max_len))
-            else:
-                found = {
-                    end: length
-                    for end in range(1, len(stream) + 1)
-                    for length in range(1, min(end, self.max_len) + 1)
-                    if all(part := stream[end - length : end]) and accepts(part)
-                }
+            stream = sentence_in(request)
+            found = longest_at_each_end(self.grammar, stream, self.max_len)
             found.setdefault(len(stream), 0)
             return [match_word(end, length) for end, length in found.items()]
 
@@ -87,6 +90,7 @@ class ScanCore(Core):
 
     def __init__(self, design: ScanDesign) -> None:
         self._design = design
+        self._length_bits = design.max_len.bit_length()
         super().__init__(design.input_width, design.output_width)
 
     def elaborate(self, platform: object) -> Module:
@@ -96,19 +100,20 @@ class ScanCore(Core):
         intake = column.intake
 
         # Outputs lie in rising stages, so the last match that a token passes is the longest.
-        longest: Value = Const(0, design.max_len.bit_length())
+        longest = self._first_choice()
         reached = 0
         for unit, wire, match in zip(
             design.outputs(), design.plan.outputs, column.outputs, strict=True
         ):
             longest = delayed(m, longest, "longest", wire.stage - reached)
-            longest, reached = Mux(match, unit.length, longest), wire.stage
+            longest, reached = self._better(longest, unit, match), wire.stage
         last = delayed(m, intake.last, "last", len(column.occupied))
         entry = delayed(m, Cat(last, longest), "entry")
 
         # Every position is queued, so that only one counter is needed, behind the queue.
         m.submodules.positions = positions = ResultQueue(len(entry), design.latency)
         m.submodules.buffer = buffer = SkidBuffer(len(entry) + 1)
+        queued = positions.o.payload
         m.d.comb += [
             self.i.ready.eq(positions.room),
             intake.beat.eq(self.i.payload),
@@ -118,21 +123,33 @@ class ScanCore(Core):
             positions.entry.eq(entry),
             positions.o.ready.eq(buffer.i.ready),
             buffer.i.valid.eq(positions.o.valid),
-            buffer.i.payload.eq(Cat(positions.o.payload[1:].any(), positions.o.payload)),
+            buffer.i.payload.eq(Cat(queued[1 : 1 + self._length_bits].any(), queued)),
         ]
 
-        matched, ends, length = buffer.o.payload[0], buffer.o.payload[1], buffer.o.payload[2:]
+        matched, ends, best = buffer.o.payload[0], buffer.o.payload[1], buffer.o.payload[2:]
         end = _counter(m, step=buffer.o.valid & self.o.ready, restart=ends)
-        word = self.o.payload.data
+        status, above = self._fields(matched, best)
+        word, length_end = self.o.payload.data, STATUS_BITS + LENGTH_BITS
         m.d.comb += [
             buffer.o.ready.eq(self.o.ready),
             self.o.valid.eq(buffer.o.valid & (matched | ends)),
             self.o.payload.last.eq(ends),
-            word[:STATUS_BITS].eq(Mux(matched, Status.ACCEPT, Status.REJECT)),
-            word[STATUS_BITS:-END_BITS].eq(length),
-            word[-END_BITS:].eq(end),
+            word[:STATUS_BITS].eq(status),
+            word[STATUS_BITS:length_end].eq(best[: self._length_bits]),
+            word[length_end:].eq(Cat(end, above)),
         ]
         return m
+
+    def _first_choice(self) -> Value:
+        """What a token carries until it passes a match. The length is its low end."""
+        return Const(0, self._length_bits)
+
+    def _better(self, best: Value, unit: Unit, match: Value) -> Value:
+        return Mux(match, unit.length, best)
+
+    def _fields(self, matched: Value, best: Value) -> tuple[Value, Value]:
+        """The status, and what lies above the end."""
+        return Mux(matched, Status.ACCEPT, Status.REJECT), Cat()
 
 
 def _counter(m: Module, step: Value, restart: Value) -> Value:
