@@ -95,6 +95,10 @@ class Design(ABC):
         """The flip-flops that are named after the user's rules."""
         return ()
 
+    def equations(self) -> Sequence[str]:
+        """Their logic, as lines of text."""
+        return ()
+
     @abstractmethod
     def settings(self) -> dict[str, Any]:
         """JSON values from which, with `files`, the design can be restored."""

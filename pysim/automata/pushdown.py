@@ -36,6 +36,8 @@ class Term(NamedTuple):
     """This mark is on top of the stack, before the token's push or pop."""
     op: StackOp | None = None
     """The stack does this on the token. Only terms that enter a state can depend on it."""
+    tint: int = 0
+    """What the token is a part of when it is read so, if the grammar was tinted."""
 
 
 class Ending(NamedTuple):

@@ -56,6 +56,8 @@ class LiveReading(NamedTuple):
     held: tuple[int, ...] = ()
     """Returns that are not on the stack, outermost first."""
     frame: Frame = Frame(ROOT)
+    tint: int = 0
+    """That of the last token."""
 
 
 class Mark(NamedTuple):
@@ -74,7 +76,7 @@ class Readings:
         self.owners: list[int] = []
         self.origins: list[int] = []
         self.finals: set[int] = set()
-        self._edges: list[list[tuple[int, int]]] = []
+        self._edges: list[list[tuple[int, int, int]]] = []
         self._calls: list[list[tuple[int, int]]] = []
         self._entries: dict[int, int] = {}
         for owner, automaton in {ROOT: network.root, **network.callees}.items():
@@ -84,9 +86,9 @@ class Readings:
             self.finals |= {base + state for state in automaton.finals}
             for successors in automaton.successors:
                 edges = [(base + target, label) for target, label in successors.items()]
-                self._edges.append([(t, m) for t, label in edges if (m := network.tokens(label))])
+                self._edges.append([(t, *m) for t, label in edges for m in network.tinted(label)])
                 self._calls.append([(t, c) for t, label in edges for c in network.calls(label)])
-        self._looping = {p for p, edges in enumerate(self._edges) if p in dict(edges)}
+        self._looping = {p for p, edges in enumerate(self._edges) for t, *_ in edges if t == p}
         sources = defaultdict(list)
         for source, target, _ in network.root.edges:
             sources[target].append(source)
@@ -127,11 +129,11 @@ class Readings:
 
     def needs_pop(self, number: int) -> int:
         """The tokens that could follow this reading's call, if it may end and holds no return."""
-        place, held, frame = self.all[number]
+        place, held, frame, _ = self.all[number]
         return self._follow[frame.callee] if place in self.finals and not held else 0
 
     def popped(self, number: int, mark: Mark) -> int:
-        place, held, _ = self.all[number]
+        place, held, *_ = self.all[number]
         return self.number(LiveReading(place, (mark.place, *held), mark.below))
 
     def callee_of_outermost(self, reading: LiveReading) -> int:
@@ -154,15 +156,17 @@ class Readings:
         return moves
 
     def _onward(self, reading: LiveReading) -> Iterator[tuple[LiveReading, int]]:
-        place, held, frame = reading
-        for target, tokens in self._edges[place]:
-            yield LiveReading(target, held, frame), tokens
+        place, held, frame, _ = reading
+        for target, tint, tokens in self._edges[place]:
+            yield LiveReading(target, held, frame, tint), tokens
         for after, callee in self._calls[place]:
-            for target, tokens in self._edges[self._entries[callee]]:
-                yield LiveReading(target, (*held, after), frame), tokens
+            for target, tint, tokens in self._edges[self._entries[callee]]:
+                yield LiveReading(target, (*held, after), frame, tint), tokens
 
     def _covers(self, large: LiveReading, small: LiveReading) -> bool:
         """Whether `large` can do all that `small` can, as far as one step shows."""
+        if large.tint != small.tint:
+            return False
         if len(large.held) >= len(small.held) or (self.may_end(small) and not self.may_end(large)):
             return False
         offered = self._all_moves(large)

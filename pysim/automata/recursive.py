@@ -1,12 +1,13 @@
 """Automata that call each other, in a form where a token opens or closes one call at most.
 
-A letter is a token's number, or, for a call, `first_call` plus the callee's symbol.
+A letter is a token's number, or, for a call, `first_call` plus the callee's symbol. Where
+tokens have tints, the alphabet is repeated for each.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pysim.automata.nfa import ENTRY, Edge, Nfa
 from pysim.graphs import closure, set_bits
@@ -21,9 +22,20 @@ class RecursiveNfa:
     root: Nfa
     callees: Mapping[int, Nfa]
     first_call: int
+    tints: int = 1
 
     def tokens(self, label: int) -> int:
         return label & (1 << self.first_call) - 1
+
+    @property
+    def alphabet_size(self) -> int:
+        return max(self.first_call // self.tints, 1)
+
+    def tinted(self, label: int) -> Iterator[tuple[int, int]]:
+        """Each tint in a label, with its tokens."""
+        size = self.alphabet_size
+        parts = (label >> tint * size & (1 << size) - 1 for tint in range(self.tints))
+        return ((tint, tokens) for tint, tokens in enumerate(parts) if self.first_call and tokens)
 
     def calls(self, label: int) -> Iterator[int]:
         return set_bits(label >> self.first_call)
@@ -33,9 +45,19 @@ class RecursiveNfa:
         begun = self._with({symbol: self._without_left_calls(symbol) for symbol in self.callees})
         return begun._with({symbol: begun._without_tail_calls(symbol) for symbol in begun.callees})
 
+    def determinised(self) -> RecursiveNfa:
+        """As far as each automaton stays small. Fewer readings then make the same call."""
+
+        def of(automaton: Nfa) -> Nfa:
+            return (automaton.determinised() or automaton).merged()
+
+        return replace(
+            self, root=of(self.root), callees={s: of(a) for s, a in self.callees.items()}
+        )
+
     def _with(self, callees: Mapping[int, Nfa]) -> RecursiveNfa:
         used = closure(self.calls(self.root.letters), lambda s: self.calls(callees[s].letters))
-        return RecursiveNfa(self.root, {s: callees[s] for s in sorted(used)}, self.first_call)
+        return replace(self, callees={s: callees[s] for s in sorted(used)})
 
     def _without_left_calls(self, symbol: int) -> Nfa:
         """The left-corner transform: read the innermost callee, then go on in one that began so."""

@@ -61,9 +61,13 @@ class _Level:
 
 
 class Survey:
-    """Everything that the stack does in any sentence, by reading."""
+    """Everything that the stack does in any sentence, by reading.
 
-    def __init__(self, readings: Readings) -> None:
+    With `apart`, calls share a frame only if the very same readings make them.
+    """
+
+    def __init__(self, readings: Readings, *, apart: bool = False) -> None:
+        self._apart = apart
         self.readings, self._spend = readings, readings.budget.spend
         self._colours: dict[tuple[int, int, Frame], int] = {}
         self._rivals: dict[tuple[int, int, Frame], set[tuple[int, int, Frame]]] = defaultdict(set)
@@ -177,7 +181,7 @@ class Survey:
         self._spend(len(parts) * len(targets_of))
         tokens_of = dict.fromkeys(StackOp, 0)
         for tokens, targets in parts:
-            turn = self._turn(tokens, targets, (*path, tokens))
+            turn = self._turn(live, tokens, targets, (*path, tokens))
             tokens_of[turn.op] |= tokens
             if turn.op != StackOp.PUSH and any(t != _POP and readings.all[t].held for t in targets):
                 self.unpushed.append((live, tokens))
@@ -197,13 +201,18 @@ class Survey:
             if may_return or any(label & popping for label in self.readings.moves(number).values()):
                 yield number
 
-    def _turn(self, tokens: int, targets: Live, path: Path) -> _Turn:
+    def _turn(self, live: Live, tokens: int, targets: Live, path: Path) -> _Turn:
         if _POP in targets:
             return _Turn(tokens, StackOp.POP)
         reached = [self.readings.all[target] for target in sorted(targets)]
         if not any(each.held for each in reached) or any(map(blocks_push, reached)):
             return _Turn(tokens, StackOp.KEEP, targets)
-        self._colour([each for each in reached if each.held], path)
+        makers = defaultdict(set)
+        for number in live if self._apart else ():
+            for target, label in self.readings.moves(number).items():
+                if label & tokens:
+                    makers[self.readings.all[target]].add(number)
+        self._colour({each: frozenset(makers[each]) for each in reached if each.held}, path)
         pushes = [self.after_push(each) for each in reached]
         symbol = frozenset(mark for _, mark in pushes if mark)
         self.symbols[symbol] = None
@@ -215,17 +224,19 @@ class Survey:
             return self.readings.number(reading), None
         call = self._call_of(reading)
         frame = Frame(call[0], self._colours[call])
-        after = self.readings.number(LiveReading(reading.place, reading.held[1:], frame))
+        after = self.readings.number(reading._replace(held=reading.held[1:], frame=frame))
         return after, Mark(frame, reading.held[0], reading.frame)
 
     def _call_of(self, reading: LiveReading) -> tuple[int, int, Frame]:
         return self.readings.callee_of_outermost(reading), reading.held[0], reading.frame
 
-    def _colour(self, pushing: list[LiveReading], path: Path) -> None:
+    def _colour(self, pushing: dict[LiveReading, Live], path: Path) -> None:
         """A frame returns to all of its marks, so calls share one only if their readings do too."""
         inside = defaultdict(set)
-        for reading in pushing:
-            inside[self._call_of(reading)].add((reading.place, reading.held[1:]))
+        for reading, makers in pushing.items():
+            inside[self._call_of(reading)].add(
+                (reading.place, reading.held[1:], reading.tint, makers)
+            )
         for one, other in itertools.permutations(inside, 2):
             if one[0] == other[0] and inside[one] != inside[other]:
                 self._rivals[one].add(other)
@@ -235,7 +246,7 @@ class Survey:
                 self._recoloured |= call in self._colours
                 self._colours[call] = min(set(range(len(taken) + 1)) - taken)
                 if self._colours[call] == _MAX_COLOURS:
-                    self._drifts.setdefault(0, self._drift(pushing, path))
+                    self._drifts.setdefault(0, self._drift(list(pushing), path))
                     raise self._likeliest_drift()
 
     def _pops_of(self, closer: _Turn, top: Symbol) -> list[tuple[int, Live]]:

@@ -13,14 +13,14 @@ from pysim.automata.readings import ROOT, Budget, Frame, Mark, Readings
 from pysim.automata.recursive import RecursiveNfa
 from pysim.automata.sharing import Survey, Symbol, blocks_push
 
-_Kind = tuple[str, int | None, StackOp | None]
-"""What a term drives, the mark that it reads or writes, and the stack's move that it needs."""
+_Kind = tuple[str, int | None, StackOp | None, int]
+"""What a term drives, the mark that it reads or writes, the stack's move for it, and its tint."""
 
 
-def share_stack(network: RecursiveNfa, budget: Budget) -> PushdownAutomaton:
+def share_stack(network: RecursiveNfa, budget: Budget, *, apart: bool = False) -> PushdownAutomaton:
     """Exactly the network's language. Raises `DriftError` or `OverBudgetError` otherwise."""
-    network = network.real_time()
-    return _Terms(Survey(Readings(network, budget)), network).automaton()
+    network = network.real_time().determinised() if apart else network.real_time()
+    return _Terms(Survey(Readings(network, budget), apart=apart), network).automaton()
 
 
 def _mark_bits(symbols: Collection[Symbol]) -> dict[Mark, int]:
@@ -50,7 +50,7 @@ class _Terms:
 
     def __init__(self, survey: Survey, network: RecursiveNfa) -> None:
         self.survey, self.readings, self.network = survey, survey.readings, network
-        self.width = max(network.first_call, 1)
+        self.width = network.alphabet_size
         self.marks = _mark_bits(survey.symbols)
         self.kinds: dict[_Kind, int] = {}
         self.edges: list[Edge] = []
@@ -66,9 +66,12 @@ class _Terms:
         origins = [self.readings.origins[reading.place] for reading in self.readings.all]
         return self.decoded(Nfa.build(self.edges, [self.sink], [*origins, 0]).reduced())
 
-    def add(self, source: int, target: int, tokens: int, kind: _Kind) -> None:
+    def add(
+        self, source: int, target: int, tokens: int, kind: tuple[str, int | None, StackOp | None]
+    ) -> None:
         if tokens:
-            shift = self.kinds.setdefault(kind, len(self.kinds)) * self.width
+            tint = 0 if target == self.sink else self.readings.all[target].tint
+            shift = self.kinds.setdefault((*kind, tint), len(self.kinds)) * self.width
             self.edges.append((source, target, tokens << shift))
 
     def add_moves(self, number: int) -> None:
@@ -142,14 +145,14 @@ class _Terms:
         for source, target, label in merged.edges:
             while label:
                 index = (label.bit_length() - 1) // self.width
-                role, mark, op = kinds[index]
+                role, mark, op, tint = kinds[index]
                 tokens = label >> index * self.width
                 label ^= tokens << index * self.width
                 if role == "mark":
                     terms[role, mark].append(Term(source, tokens))
                 else:
                     driven = target if role == "state" else None
-                    terms[role, driven].append(Term(source, tokens, mark, op))
+                    terms[role, driven].append(Term(source, tokens, mark, op, tint))
         symbols = {sum(1 << self.marks[m] for m in each): each for each in self.survey.symbols}
         return PushdownAutomaton(
             entering=tuple(tuple(terms["state", state]) for state in states),

@@ -131,10 +131,10 @@ parsegate build . --board ulx3s-85f     # a bitstream, with a serial bridge
 """
 
 
-def state_list(states: Sequence[StateName]) -> str:
+def state_list(states: Sequence[StateName], equations: Sequence[str]) -> str:
     width = max(len(state.signal) for state in states)
     rows = "\n".join(in_comment(f"{name:{width}}  {', '.join(rules)}") for name, rules in states)
-    return f"""# States
+    listing = f"""# States
 
 Each flip-flop is high while the tokens so far can end at a place in the rules beside it.
 
@@ -142,6 +142,9 @@ Each flip-flop is high while the tokens so far can end at a place in the rules b
 {rows}
 ```
 """
+    logic = "\n".join(map(in_comment, equations))
+    about = "The next value of each, and what the stack does. Brackets hold a set of tokens."
+    return f"{listing}\n{about}\n\n```text\n{logic}\n```\n" if equations else listing
 
 
 def _preamble(manifest: Manifest, sheet: Datasheet) -> list[str]:

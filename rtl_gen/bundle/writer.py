@@ -49,7 +49,7 @@ def write_bundle(
         "vectors.json": golden_vectors(design, STORED_CASES, seed=0),
     }
     if states := design.states():
-        texts["states.md"] = documents.state_list(states)
+        texts["states.md"] = documents.state_list(states, design.equations())
     if clashes := texts.keys() & files.keys():
         raise ParsegateError(f"the name {name!r} is taken by the bundle's {min(clashes)}")
     files |= {file: text.encode() for file, text in texts.items()}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 from pysim.errors import NeedsOtherCoreError, ParsegateError
 from pysim.grammar.model import Grammar
@@ -30,13 +32,17 @@ class Candidate:
     refusal: str | None
     """Why it cannot be built, if it cannot."""
 
+    @cached_property
+    def _lane_estimate(self) -> Callable[[str], Estimate]:
+        return cache(self.design.estimate)
+
     def estimate(self, target: str) -> Estimate:
         """All lanes and the shell, on a device, or on a board with its serial bridge."""
         design, lanes = self.design, self.design.options.lanes
         board = BOARDS.get(target)
         family = device_named(board.device if board else target).family
         buffers = buffers_estimate(design.input_width, design.output_bits)
-        lane = design.estimate(family)
+        lane = self._lane_estimate(family)
         core = (lane + buffers) * lanes if lanes > 1 else lane
         if design.bus.plain:
             total = buffers + core

@@ -19,11 +19,13 @@ class ResultQueue(wiring.Component):
     """A queue in which a place is reserved, while there is `room`, before its entry is pushed.
 
     It is deep enough to keep `room` high while entries are pushed `latency` clocks after they are
-    reserved, one a clock, and `o` is ready. `room` comes straight from a register.
+    reserved, one a clock, and `o` is ready. `room` comes straight from a register. Up to
+    `late` more places may be reserved after it has fallen.
     """
 
-    def __init__(self, width: int, latency: int) -> None:
-        self.depth = self.depth_for(latency)
+    def __init__(self, width: int, latency: int, late: int = 0) -> None:
+        self.depth = self.depth_for(latency + late)
+        self._overrun = _OVERRUN + late
         super().__init__(
             {
                 "room": Out(1),
@@ -41,7 +43,7 @@ class ResultQueue(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         # Both counts run downwards, so that their sign bits are the flags.
-        credit = Signal(range(-_OVERRUN - 1, self.depth), init=self.depth - _OVERRUN - 1)
+        credit = Signal(range(-self._overrun - 1, self.depth), init=self.depth - self._overrun - 1)
         backlog = Signal(range(-self.depth, 1))
         waiting = backlog[-1]
         advance = self.o.ready | ~self.o.valid

@@ -49,6 +49,11 @@ def selected(one_hot: Value, choices: Sequence[int]) -> Value:
     return Cat((one_hot & mask).any() for mask in masks)
 
 
+def lowest_bit(bits: Value) -> Value:
+    """Only the lowest of those that are set."""
+    return Cat(bit & ~bits[:n].any() for n, bit in enumerate(bits))
+
+
 def delayed(m: Module, value: Value, name: str, clocks: int = 1, *, reset: bool = False) -> Value:
     """`value` as it was some clocks ago. Only flags that say "valid" need the reset."""
     for _ in range(clocks):

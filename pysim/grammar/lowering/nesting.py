@@ -6,6 +6,9 @@ seldom disagree about where a bracket opens. No choice made here changes the lan
 
 from __future__ import annotations
 
+from collections.abc import Container, Sequence
+from itertools import chain
+
 from pysim.grammar.lowering.draft import Draft, Production
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import token_name
@@ -14,8 +17,12 @@ from pysim.graphs import components
 _BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
-def cut_out_nested(grammar: Grammar) -> tuple[Grammar, set[int]]:
-    """The grammar, and its new rules: for the insides of brackets, and of any other recursion."""
+def cut_out_nested(grammar: Grammar, whole: Container[int] = ()) -> tuple[Grammar, set[int]]:
+    """The grammar, and its new rules: for the insides of brackets, and of any other recursion.
+
+    A rule such as `ws "[" ws` is written out, unless it must stay `whole`: the cut then lies at the
+    bracket itself, and not somewhere in the white space.
+    """
     nested: dict[tuple[int, ...], int] = {}
     productions: list[Production] = []
 
@@ -25,10 +32,16 @@ def cut_out_nested(grammar: Grammar) -> tuple[Grammar, set[int]]:
             productions.append((nested[inside], inside))
         return nested[inside]
 
+    def written_out(symbol: int) -> Sequence[int]:
+        rules = grammar.rules_of[symbol]
+        if not opened[symbol] or len(rules) != 1 or grammar.principals[symbol] in whole:
+            return [symbol]
+        return rules[0].rhs
+
     draft, opened = Draft(grammar), _brackets_opened(grammar)
     for lhs, rhs, *_ in grammar.rules:
         levels: list[list[int]] = [[]]
-        for symbol in rhs:
+        for symbol in chain.from_iterable(map(written_out, rhs)):
             if opened[symbol] < 0 and len(levels) > 1:
                 inside = tuple(levels.pop())
                 levels[-1] += [cut_out(lhs, inside)] if inside else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from pysim.automata.pushdown import PushdownAutomaton
@@ -15,12 +16,15 @@ from pysim.grammar.collector import collector_paused
 from pysim.grammar.lowering.inlining import recursive_automata
 from pysim.grammar.lowering.nesting import cut_out_nested
 from pysim.grammar.lowering.pipeline import Rewriting
+from pysim.grammar.lowering.tinting import Tinter
 from pysim.grammar.model import Alphabet, Grammar
 from pysim.grammar.sentences import to_text
 from pysim.graphs import set_bits
 
 _ADVICE = "With --max-len, the other architectures take any grammar; `parsegate info` compares them"
-_MAX_WORK = 6_000_000
+_MAX_WORK = 10_000_000
+# Tints are tried in several ways, so each try gets only what a grammar of its size should need.
+_TINTED_WORK, _TINTED_WORK_PER_PLACE = 500_000, 4_000
 _MAX_READINGS = 50_000
 # Readings for each state of the NFAs: past the first bound, calls of the rules are given up; below
 # the second, calls at brackets are not tried.
@@ -37,7 +41,7 @@ def to_pushdown(grammar: Grammar) -> PushdownAutomaton:
     """Exactly the grammar's language. Its `origins` and `recursive` name the user's rules."""
     if grammar not in _compiled:
         try:
-            _compiled[grammar] = _compile(grammar)
+            _compiled[grammar] = compile_pushdown(grammar)
         except NoPushdownError as error:
             _compiled[grammar] = NoPushdownError(error.message, error.location)
     found = _compiled[grammar]
@@ -47,24 +51,43 @@ def to_pushdown(grammar: Grammar) -> PushdownAutomaton:
 
 
 @collector_paused()
-def _compile(grammar: Grammar) -> PushdownAutomaton:
-    """Calls of the recursive rules share the most logic; calls at brackets drift the least."""
+def compile_pushdown(
+    grammar: Grammar,
+    tinter: Tinter | None = None,
+    *,
+    apart: bool = False,
+    only_at_brackets: bool = False,
+) -> PushdownAutomaton:
+    """Calls of the recursive rules share the most logic; calls at brackets drift the least.
+
+    With `apart`, a state returns only to its own caller, so that every path of terms is a parse.
+    """
     found: list[PushdownAutomaton] = []
     refusal, budget = _too_large(grammar), Budget(_MAX_WORK, _MAX_READINGS)
-    for at_brackets in (False, True):
-        cut, nested = cut_out_nested(grammar) if at_brackets else (grammar, set())
+    whole = tinter.rules if tinter else ()
+    for at_brackets in (True,) if only_at_brackets else (False, True):
+        cut, nested = cut_out_nested(grammar, whole) if at_brackets else (grammar, set())
         opened = Rewriting.begin(cut, None).grammar
-        if (network := recursive_automata(opened, nested)) is None:
+        sources: Sequence[int] = range(len(opened.symbols))
+        if tinter:
+            opened, sources = tinter.tinted(opened)
+        copies = {symbol for symbol, source in enumerate(sources) if source in nested}
+        if (network := recursive_automata(opened, copies)) is None:
             break
+        network = dataclasses.replace(network, tints=len(tinter.tints) if tinter else 1)
         places = sum(len(each.states) for each in (network.root, *network.callees.values()))
+        if tinter:
+            budget.work = _TINTED_WORK + _TINTED_WORK_PER_PLACE * places
         budget.readings = _MAX_READINGS if at_brackets else _HOPEFUL_GROWTH * max(places, 250)
         try:
-            found.append(_in_users_terms(share_stack(network, budget), opened, nested))
+            automaton = share_stack(network, budget, apart=apart)
+            found.append(_in_users_terms(automaton, opened, sources, nested))
         except DriftError as drift:
-            refusal = _drifting(opened, drift)
+            refusal = _drifting(grammar, opened, drift)
         except OverBudgetError:
             pass
-        if budget.work < 0 or (found and len(found[0].entering) <= _FRUGAL_GROWTH * places):
+        spent = budget.work < 0 and not tinter
+        if spent or (found and len(found[0].entering) <= _FRUGAL_GROWTH * places):
             break
     if not found:
         raise refusal
@@ -73,13 +96,13 @@ def _compile(grammar: Grammar) -> PushdownAutomaton:
 
 
 def _in_users_terms(
-    automaton: PushdownAutomaton, opened: Grammar, nested: set[int]
+    automaton: PushdownAutomaton, opened: Grammar, sources: Sequence[int], nested: set[int]
 ) -> PushdownAutomaton:
     def users_rules(symbols: int) -> int:
         rules = {rule for symbol in set_bits(symbols) for rule in opened.symbols[symbol].origins}
         return sum(1 << rule for rule in rules)
 
-    callees = set(automaton.recursive)
+    callees = {sources[symbol] for symbol in automaton.recursive}
     return dataclasses.replace(
         automaton,
         recursive=tuple(sorted({min(opened.symbols[symbol].origins) for symbol in callees})),
@@ -95,8 +118,8 @@ def _too_large(grammar: Grammar) -> NoPushdownError:
     return NoPushdownError(f"{cause}. {_ADVICE}", start.location)
 
 
-def _drifting(grammar: Grammar, drift: DriftError) -> NoPushdownError:
-    rule = grammar.symbols[min(grammar.symbols[drift.callee].origins)]
+def _drifting(grammar: Grammar, opened: Grammar, drift: DriftError) -> NoPushdownError:
+    rule = grammar.symbols[min(opened.symbols[drift.callee].origins)]
     text = to_text(grammar.alphabet, [_plainest(grammar.alphabet, each) for each in drift.path])
     return NoPushdownError(
         f"one stack cannot follow the recursion in {rule.name!r}: after {text!r}, the ways to "

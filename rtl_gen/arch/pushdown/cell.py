@@ -31,6 +31,7 @@ class PushdownCell(wiring.Component):
     `latency` clocks after `valid`, bit n of `seen` tells whether any ending of `watches[n]` holds
     after that token, and `overflow` whether the sentence has yet needed more than `capacity`
     entries. For a token with `last`, `done` is then high, and `accepted` is bit 0 of `seen`.
+    If `traced`, `move` has the token's push and pop, and the top that it found.
     """
 
     def __init__(
@@ -40,6 +41,8 @@ class PushdownCell(wiring.Component):
         watches: Sequence[Sequence[Ending]],
         token_width: int,
         capacity: int,
+        *,
+        traced: bool = False,
     ) -> None:
         self._automaton = automaton
         self._names = names
@@ -48,13 +51,15 @@ class PushdownCell(wiring.Component):
         self.latency = cell_latency(watches)
         ports = {"valid": In(1), "token": In(token_width), "last": In(1)}
         ports |= {"done": Out(1), "accepted": Out(1), "overflow": Out(1)}
+        ports |= {"move": Out(2 + len(automaton.marks))} if traced else {}
         super().__init__(ports | {"seen": Out(len(watches))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         automaton = self._automaton
         live = [Signal(name=name, reset_less=True) for name in self._names]
-        logic = TermLogic(m, automaton, live, class_signals(m, self.token, self.valid, automaton))
+        classes = class_signals(m, self.token, self.valid, automaton)
+        logic = TermLogic(m, automaton, dict(enumerate(live)), classes)
         step = delayed(m, self.valid, "step", DECODING, reset=True)
         restart = Signal(init=1)
         ending = delayed(m, self.valid & self.last, "ending", reset=True)
@@ -66,6 +71,9 @@ class PushdownCell(wiring.Component):
 
         if automaton.symbols:
             self._add_stack(m, logic, first=live[ENTRY])
+        if "move" in self.signature.members:
+            move = Cat(logic.push, logic.pop, logic.top)
+            m.d.comb += self.move.eq(delayed(m, move, "move", self.latency - DECODING))
         entered = [logic.any_of(terms) for terms in automaton.entering]
         with m.If(restart):
             m.d.sync += [state.eq(number == ENTRY) for number, state in enumerate(live)]

@@ -23,7 +23,7 @@ class VerdictCore(Core):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         cell = self._cell
-        status = feed(m, cell, self._intake, self.i.payload, self.i.valid & self.i.ready)
+        status, _ = feed(m, cell, self._intake, self.i.payload, self.i.valid & self.i.ready)
         m.submodules.results = results = ResultQueue(len(status), cell.latency + 1)
         m.d.comb += [
             self.i.ready.eq(results.room),
@@ -38,8 +38,13 @@ class VerdictCore(Core):
         return m
 
 
-def feed(m: Module, cell: PushdownCell, intake: Intake, beat: Value, take: Value) -> Value:
-    """Add both parts, and give them each beat taken. Returns the status, for `cell.done`."""
+def feed(
+    m: Module, cell: PushdownCell, intake: Intake, beat: Value, take: Value
+) -> tuple[Value, Value]:
+    """Add both parts, and give them each beat taken.
+
+    Returns, in step with the cell: the status so far, and whether the states no longer count.
+    """
     m.submodules.cell = cell
     m.submodules.intake = intake
     m.d.comb += [
@@ -51,4 +56,5 @@ def feed(m: Module, cell: PushdownCell, intake: Intake, beat: Value, take: Value
     ]
     early = delayed(m, intake.status, "early", cell.latency - Intake.LATENCY)
     known = delayed(m, intake.known, "known", cell.latency - Intake.LATENCY)
-    return Mux(known, early, Mux(cell.overflow, Status.OVERFLOW, cell.accepted))
+    status = Mux(known, early, Mux(cell.overflow, Status.OVERFLOW, cell.accepted))
+    return status, known | cell.overflow

@@ -6,8 +6,10 @@ import random
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from pysim.arch.pushdown.listing import equations
 from pysim.arch.pushdown.model import verdict
 from pysim.arch.pushdown.nesting import deep_sentences
+from pysim.automata.nfa import ENTRY
 from pysim.automata.pushdown import Ending, PushdownAutomaton
 from pysim.grammar.lowering.pushdown import to_pushdown
 from pysim.grammar.model import Sentence
@@ -58,9 +60,18 @@ class PushdownDesign(GrammarDesign):
         return [note] if self.capacity else []
 
     def states(self) -> list[StateName]:
-        origins = [list(set_bits(rules)) for rules in self.automaton.origins[1:]]
+        origins = [[], *(list(set_bits(rules)) for rules in self.automaton.origins[1:])]
+        _, *others = state_names(self.grammar, origins, {ENTRY: "at"} | self.state_roles())
         start = self.grammar.symbols[self.grammar.start].name
-        return [StateName("at_start", [start]), *state_names(self.grammar, origins)]
+        return [StateName("at_start", [start]), *others]
+
+    def state_roles(self) -> dict[int, str]:
+        """For the states that are no reading: how their names begin."""
+        return {}
+
+    def equations(self) -> list[str]:
+        names = [state.signal for state in self.states()]
+        return list(equations(self.automaton, names, self.grammar.alphabet))
 
     def check_size(self) -> None:
         """The compiler refuses what is too large."""
@@ -98,9 +109,11 @@ class PushdownDesign(GrammarDesign):
         queue = queue_estimate(self.output_bits, self.latency + 1, family)
         return intake + self.cell_estimate(family) + queue
 
-    def verdict_cell(self) -> PushdownCell:
+    def verdict_cell(self, *, traced: bool = False) -> PushdownCell:
         names = [state.signal for state in self.states()]
-        return PushdownCell(self.automaton, names, self.watches, self.input_width, self.capacity)
+        return PushdownCell(
+            self.automaton, names, self.watches, self.input_width, self.capacity, traced=traced
+        )
 
     def intake(self) -> Intake:
         alphabet, max_len = self.grammar.alphabet, self.options.max_len

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from amaranth import Const, Module, Signal, Value
 
+from pysim.arch.pushdown.listing import factored, ranges
 from pysim.automata.pushdown import PushdownAutomaton, StackOp, Term
 from pysim.graphs import set_bits
 from rtl_gen.lib.classes import memberships
@@ -24,7 +24,7 @@ class TermLogic:
         self,
         m: Module,
         automaton: PushdownAutomaton,
-        live: Sequence[Value],
+        live: Mapping[int, Value],
         classes: dict[int, Value],
     ) -> None:
         self._live = live
@@ -41,14 +41,6 @@ class TermLogic:
             product = product if mark is None else product & self.top[mark]
             products.append(product if op is None else product & ops[op])
         return any_bit(products)
-
-
-def factored(terms: Iterable[Term]) -> dict[tuple[int, int | None, StackOp | None], list[int]]:
-    """Terms that differ only in their state share one AND."""
-    groups = defaultdict(list)
-    for state, tokens, mark, op in terms:
-        groups[tokens, mark, op].append(state)
-    return groups
 
 
 def token_classes(automaton: PushdownAutomaton) -> list[int]:
@@ -74,12 +66,8 @@ def class_signals(
 
 def _class_name(tokens: int) -> str:
     """Its ranges in hexadecimal, such as `is_30to39_5f`."""
-    firsts, lasts = set_bits(tokens & ~(tokens << 1)), set_bits(tokens & ~(tokens >> 1))
-    ranges = [
-        f"{first:02x}" + f"to{last:02x}" * (last > first)
-        for first, last in zip(firsts, lasts, strict=True)
-    ]
-    return "_".join(["is", *ranges[:_NAMED_RANGES], *["etc"] * (len(ranges) > _NAMED_RANGES)])
+    runs = [f"{first:02x}" + f"to{last:02x}" * (last > first) for first, last in ranges(tokens)]
+    return "_".join(["is", *runs[:_NAMED_RANGES], *["etc"] * (len(runs) > _NAMED_RANGES)])
 
 
 def any_bit(bits: Sequence[Value]) -> Value:
