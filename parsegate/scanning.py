@@ -13,6 +13,7 @@ from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.streams import Stream, read_streams
 from pysim.text.files import PathLike
+from pysim.wire.limits import check_edits
 
 if TYPE_CHECKING:
     from rtl_gen.host.port import Port
@@ -39,6 +40,7 @@ def scan_file(
     """The matches that `parsegate scan` prints."""
     if max_len < 1:
         raise ParsegateError("scanning needs a max_len of at least 1")
+    check_edits(repair)
     grammar = as_grammar(grammar)
     streams = read_streams(grammar, path, encoding=encoding, join_lines=join_lines)
     found = scan_streams(grammar, streams, max_len, repair=repair)

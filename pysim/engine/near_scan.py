@@ -12,7 +12,6 @@ from pysim.engine.tables import Tables, tables_for
 from pysim.grammar.lowering.edits import with_edits
 from pysim.grammar.model import Grammar
 from pysim.grammar.trimming import trimmed
-from pysim.wire.limits import check_edits
 
 NearMatch = tuple[int, int, int]
 """An end, the length of the longest match there that has the least distance, and that distance."""
@@ -22,7 +21,6 @@ class NearScanner:
     """A `Scanner` for each distance. An unknown word must have the number `alphabet.size`."""
 
     def __init__(self, grammar: Grammar, max_len: int, limit: int) -> None:
-        check_edits(limit)
         levels = tables_by_distance(grammar, limit)
         self._scanners = [Scanner(tables.trie.grammar, max_len) for tables in levels]
 
