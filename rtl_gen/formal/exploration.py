@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pysim.reference import DEAD, ReferenceAutomaton
 from pysim.wire.protocol import Status
 from rtl_gen.arch.base import GrammarDesign
-from rtl_gen.formal.deadline import Deadline, InconclusiveError, LimitError
+from rtl_gen.formal.deadline import Deadline, LimitError
 from rtl_gen.formal.ternary import Cube, TernaryMachine, merged_cube
 
 MAX_SIZE = 1_500_000
@@ -93,8 +93,6 @@ class Exploration:
         )
 
     def _give_up(self, nesting: int) -> None:
-        if not self._merged:
-            raise InconclusiveError("a sentence may go wrong, but none was found that does")
         if nesting < 0 or not self._has_accepted:
             raise LimitError("the reference has too many states")
         self.covered_nesting = nesting

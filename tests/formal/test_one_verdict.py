@@ -1,5 +1,7 @@
 """No core passes by never accepting, or by always accepting."""
 
+from pathlib import Path
+
 import pytest
 
 import parsegate
@@ -7,6 +9,7 @@ from parsegate import Status
 from parsegate.hardware import design
 from pysim.grammar.readers import grammar_from_text
 from pysim.wire.protocol import status_of
+from rtl_gen.bundle.manifest import Bundle
 from tests.formal.mutants import with_one_verdict
 
 LONG = 'a = 17"x"'
@@ -56,3 +59,11 @@ def test_a_proof_of_rejections_alone_is_no_proof(command, tmp_path):
     status, out, _ = command("verify", bundle.folder, "--formal", "--up-to", 2, "--cases", 1)
     assert status == 1
     assert "none of them is accepted: the shortest that is has 17 tokens" in out
+
+
+@pytest.mark.parametrize("name", ["marcus-parallel", "marcus-rules", "marcus-treebank", "mdn"])
+def test_a_neural_bench_has_responses_that_accept_and_others(name):
+    core = Bundle.open(Path(__file__).parents[1] / f"stored/bundle-v1-{name}").design()
+    statuses = set(map(status_of, map(core.golden(), core.shell_requests(1, 1))))
+    assert Status.ACCEPT in statuses
+    assert statuses & {Status.REJECT, Status.TOO_LONG, Status.OVERFLOW}
