@@ -63,6 +63,8 @@ class Parser:
         return self._judge.status(sentence) is _ACCEPT
 
     def parse(self, sentence: SentenceLike | Encoded) -> Result:
+        if self.repair:  # as tokens, it never waits for the batch engine to load
+            sentence = encode(self.grammar.alphabet, sentence)
         result = Result(self.grammar, sentence, self._judge.status(sentence))
         return with_repair(result, self.repair) if self.repair else result
 
