@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
+from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
 from pysim.text.decoding import NOT_TEXT, decode, is_utf8
@@ -41,6 +42,11 @@ class GrammarSource:
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
         if stray := re.search("[\0\ud800-\udfff]", self.text):
             raise self.error(NOT_TEXT, stray.start())
+
+    @property
+    def stem(self) -> str:
+        """The file's name, without its folder and suffix."""
+        return Path(self.name.removesuffix(".gz")).stem.strip("<>")
 
     def locate(self, offset: int) -> Location:
         line = bisect_right(self.line_starts, offset)

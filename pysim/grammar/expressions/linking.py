@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.expressions.tree import Definition, Namespace, Prose, SyntaxTree
@@ -57,7 +56,7 @@ class Linker:
 
     def _choose(self, name: str, offers: list[Definition], document: str = "") -> Definition:
         preferences: list[Callable[[Definition], object]] = [
-            lambda rule: document and _letters(document) in _letters(_stem(rule.namespace)),
+            lambda rule: document and _letters(document) in _letters(rule.namespace.source.stem),
             lambda rule: rule.name == name,
             lambda rule: rule.namespace is self.main,
         ]
@@ -126,7 +125,7 @@ class Linker:
         """A name that an earlier file also has is shown after its own file's."""
         namespace = rule.namespace
         if self.owned.get(namespace, {}).get(namespace.key(rule.name)) in self._prefixed:
-            return f"{_stem(namespace)}.{rule.name}"
+            return f"{namespace.source.stem}.{rule.name}"
         return namespace.prefix + rule.name
 
     def named(self, name: str, purpose: str) -> Definition:
@@ -135,7 +134,7 @@ class Linker:
             offers = [
                 rule
                 for namespace, owned in self.owned.items()
-                for prefix in ("", f"{_stem(namespace)}.", f"{namespace.title}.")
+                for prefix in ("", f"{namespace.source.stem}.", f"{namespace.title}.")
                 if text.startswith(prefix)
                 and (rule := owned.get(namespace.key(text.removeprefix(prefix))))
             ]
@@ -165,10 +164,6 @@ def _repeats_name(rule: Definition) -> bool:
     """Whether a placeholder only says that the rule of its own name lies elsewhere."""
     prose = _placeholder(rule)
     return prose is not None and prose.name.lower() in ("", rule.name.lower())
-
-
-def _stem(namespace: Namespace) -> str:
-    return Path(namespace.source.name.removesuffix(".gz")).stem
 
 
 def _letters(text: str) -> str:

@@ -49,6 +49,8 @@ class _RuleMaker:
         self.first_meanings: dict[int, _Choices] = {}  # of the definitions made with `=`
         self.rivals: list[tuple[int, str, Location, _Choices, _Choices]] = []
         self.has_repeats = False
+        self.guards: dict[int, Run | None] = {}
+        self.guard_of: dict[Run | None, int] = {}
         self.character_sets: dict[tuple[tree.Namespace, str], Run] = {}
         self.plain_rules: dict[tuple[int, Run], Rule] = {}
 
@@ -65,13 +67,20 @@ class _RuleMaker:
         pairs = [(self.named(a, "to narrow"), self.named(b, "to exclude")) for a, b in exclude]
         roots = [start, *(without for _, without in pairs)]
         self.check_defined(roots)
-        notes = builder.check_in_use(roots)
+        notes = (
+            *(note for file in self.files for note in file.notes),
+            *builder.check_in_use(roots),
+        )
         rules = tuple(self.plain_rules.values()) if self.plain else builder.rules()
         alphabet = Alphabet(tuple(builder.words) if syntax.words else None)
         several = tuple(starts) if len(starts) > 1 else ()
         grammar = Grammar(tuple(builder.symbols), rules, start, alphabet, notes, several)
         if self.rivals:
             grammar = self.without_rivals(grammar, roots)
+        if self.guards:
+            from pysim.grammar.guards import apply_guards
+
+            grammar = apply_guards(grammar, self.guards, roots)
         if pairs:
             return self.excluded(grammar, pairs)
         return grammar if self.plain and len(self.files) == 1 else trimmed(grammar, self.own_rules)
@@ -152,7 +161,7 @@ class _RuleMaker:
             builder.symbols[lhs] = Symbol(
                 name, location, None, definition.hidden, rule=definition.rule
             )
-        if namespace is self.syntax.main and not definition.built_in:
+        if namespace is self.syntax.main and not (definition.built_in or definition.on_demand):
             self.own_rules[lhs] = None
         if self.plain:
             builder.choices[lhs] = {}
@@ -245,12 +254,22 @@ class _RuleMaker:
                 runs = map(self.character_set, map(utf8.merge, node.sets))
                 self.character_sets[key] = tuple(s for run in runs for s in run)
             return self.character_sets[key]
+        if isinstance(node, tree.NotBefore):
+            return (self.guard(node),)
         if isinstance(node, tree.Prose):
             return (self.prose(node),)
         if isinstance(node, tree.Unsupported):
             return (builder.fault(node.message),)
         assert isinstance(node, tree.Definition)
         return (self.define(node),)
+
+    def guard(self, node: tree.NotBefore) -> int:
+        builder = self.builder
+        run = next(iter(self.expand([tree.Concatenation(0, [node.item])]))) if node.item else None
+        if run not in self.guard_of:
+            symbol = self.guard_of[run] = builder.add(f"<guard{len(self.guards)}>", hidden=True)
+            builder.choices[symbol], self.guards[symbol] = {(): builder.location}, run
+        return self.guard_of[run]
 
     def prose(self, node: tree.Prose) -> int:
         assert self.within

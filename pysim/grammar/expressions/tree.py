@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
+from pysim.errors import Diagnostic
 from pysim.grammar.expressions.utf8 import Range
 from pysim.grammar.source import GrammarSource
 
@@ -73,6 +74,13 @@ class Prose(Expression):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class NotBefore(Expression):
+    """Matches no text, and only where `item` does not come next. None lifts all such bans."""
+
+    item: Expression | None
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Repeat(Expression):
     item: Expression
     least: int
@@ -102,6 +110,7 @@ class Definition(Expression):
     # `=/` adds choices too, even to another file's rule.
     sign: str = "->"
     built_in: bool = False
+    on_demand: bool = False  # kept only if the start rule leads to it, as one that is built in
     hidden: bool = False
     helper_name: str = ""  # what its helpers are named after, if not itself
     rule: str = ""  # as in `Symbol`
@@ -118,6 +127,7 @@ class SyntaxTree:
     plain: bool = False  # each option is one rule as it stands, of references and words alone
     declared: Sequence[str] = ()  # names that are numbered before all else
     undefined: str = ""  # where a missing rule is an error, the format of its name there
+    notes: Sequence[Diagnostic] = ()
 
     def __str__(self) -> str:
         lines = []

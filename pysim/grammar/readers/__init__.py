@@ -6,7 +6,7 @@ Each format has a reader here, imported only when needed: `AbnfReader(source).re
 from __future__ import annotations
 
 import importlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike as OsPath
 from pathlib import Path
 from typing import TypedDict, Unpack, cast
@@ -16,11 +16,15 @@ from pysim.grammar.collector import collector_paused
 from pysim.grammar.expressions.rules import make_rules
 from pysim.grammar.expressions.tree import SyntaxTree
 from pysim.grammar.model import Grammar
+from pysim.grammar.readers.foreign import foreign_format
 from pysim.grammar.source import MAX_FILE_BYTES, GrammarSource, read_source
 from pysim.text.files import PathLike
 
-FORMATS = ("cfg", "pcfg", "abnf", "gbnf", "jsgf")
+FORMATS = ("cfg", "pcfg", "fcfg", "abnf", "gbnf", "jsgf", "lark", "regex")
 _ALIASES = {"gram": "jsgf"}
+_NOT_READ = (
+    f"this looks like {{}} notation, which Parsegate does not read; it reads {', '.join(FORMATS)}"
+)
 
 
 class GrammarOptions(TypedDict, total=False):
@@ -39,7 +43,7 @@ def read_grammar(
 ) -> Grammar:
     """Read a grammar file. Its suffix gives the format, unless `format` does."""
     text = read_source(path)
-    return grammar_from_text(text, format or _format_of(path), name=str(path), **options)
+    return grammar_from_text(text, format or _format_of(path, text), name=str(path), **options)
 
 
 @collector_paused()
@@ -58,8 +62,15 @@ def grammar_from_text(
         raise ParsegateError("--bytes applies only to ABNF grammars", Location(name))
     starts, exclude = _listed(options.get("start")), _pairs(options.get("exclude", ()))
     wanted = [*starts, *(rule for pair in exclude for rule in pair)]
-    files = [_read(source, kind, raw_bytes, wanted) for source, kind in sources.items()]
-    for file, kind in zip(files, sources.values(), strict=True):
+    try:
+        files = list(_read(sources, raw_bytes, wanted))
+    except ParsegateError as error:
+        texts = (s.text for s in sources if error.location and s.name == error.location.file)
+        if foreign := foreign_format(next(texts, "")):
+            raise ParsegateError(_NOT_READ.format(foreign), error.location) from None
+        raise
+    for file in files:
+        kind = sources[file.main.source]
         if file.words != files[0].words or (kind == "pcfg") != (format == "pcfg"):
             problem = f"a {kind} grammar cannot be joined to a {format} grammar"
             raise ParsegateError(problem, Location(file.main.source.name))
@@ -67,11 +78,25 @@ def grammar_from_text(
 
 
 def _read(
-    source: GrammarSource, format: str, raw_bytes: bool | None, wanted: list[str]
-) -> SyntaxTree:
-    module = importlib.import_module(f"{__name__}.{'cfg' if format == 'pcfg' else format}")
-    settings = (raw_bytes, wanted) if format == "abnf" else ()
-    return cast(SyntaxTree, getattr(module, f"{format.title()}Reader")(source, *settings).read())
+    sources: dict[GrammarSource, str], raw_bytes: bool | None, wanted: list[str]
+) -> Iterator[SyntaxTree]:
+    def read(source: GrammarSource, *settings: object) -> SyntaxTree:
+        format = sources[source]
+        module = importlib.import_module(f"{__name__}.{'cfg' if format == 'pcfg' else format}")
+        reader = getattr(module, f"{format.title()}Reader")(source, *settings)
+        return cast(SyntaxTree, reader.read())
+
+    main, *others = sources
+    if sources[main] == "fcfg":
+        for other in others:
+            if sources[other] not in ("fcfg", "cfg"):
+                problem = f"a {sources[other]} grammar cannot be joined to a feature grammar"
+                raise ParsegateError(problem, Location(other.name))
+        yield read(main, others, wanted)
+        return
+    settings = {"abnf": (raw_bytes, wanted), "fcfg": ((), None)}
+    for source, format in sources.items():
+        yield read(source, *settings.get(format, ()))
 
 
 def _sources(main: GrammarSource, format: str, paths: list[str]) -> dict[GrammarSource, str]:
@@ -84,16 +109,18 @@ def _sources(main: GrammarSource, format: str, paths: list[str]) -> dict[Grammar
             if (size := size + len(text)) > MAX_FILE_BYTES:
                 problem = f"the files together pass the limit of {MAX_FILE_BYTES:,} bytes"
                 raise ParsegateError(problem, Location(path))
-            sources[GrammarSource(text, path)] = _format_of(path, format)
+            sources[GrammarSource(text, path)] = _format_of(path, text, format)
     return sources
 
 
-def _format_of(path: PathLike, default: str | None = None) -> str:
+def _format_of(path: PathLike, text: str, default: str | None = None) -> str:
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix[1:]
     if (format := _ALIASES.get(suffix, suffix)) in FORMATS:
         return format
     if default is None:
         problem = f"the suffix does not tell the format; give --format {'|'.join(FORMATS)}"
+        if foreign := foreign_format(text, suffix):
+            problem = _NOT_READ.format(foreign) + "; --format names one of those"
         raise ParsegateError(problem, Location(str(path)))
     return default
 

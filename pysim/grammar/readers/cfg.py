@@ -11,7 +11,9 @@ from pysim.grammar.readers.size import TreeSize
 from pysim.grammar.sentences import normal_word
 from pysim.grammar.source import GrammarSource
 
-NAME = r"[\w/][\w/^<>-]*"
+# NLTK's `\w` takes combining marks and joiners too. Quotes, dashes and arrows stay errors.
+LETTER = r"[^\x00-/:-@\[-^`{-\xa9\xab-\xb1\xb4\xb6-\xb8\xbb\xbf\s\u2010-\u2027\u2190-\u21ff]"
+NAME = rf"(?:{LETTER}|/)(?:{LETTER}|[/^<>-])*"
 PROBABILITY_TOLERANCE = 0.01  # NLTK's PCFG.EPSILON
 
 _HEAD = re.compile(rf"({NAME})[\s\0]*->[\s\0]*")
@@ -29,7 +31,7 @@ _STRAY_HINTS = {
 }
 
 
-def _logical_lines(source: GrammarSource) -> Iterator[tuple[str, int]]:
+def logical_lines(source: GrammarSource) -> Iterator[tuple[str, int]]:
     """Lines and their offsets, joined where a backslash ends them. NULs keep the text in place."""
     pieces: list[str] = []
     start = end = 0
@@ -58,7 +60,7 @@ class CfgReader:
     def read(self) -> tree.SyntaxTree:
         source, namespace = self.source, tree.Namespace(self.source)
         rules, start = [], None
-        for text, at in _logical_lines(source):
+        for text, at in logical_lines(source):
             if head := _HEAD.match(text):
                 options = self.choices(text, at, head.end())
                 rules.append(tree.Definition(at, head[1], options, namespace))

@@ -16,7 +16,9 @@ _NAME = r"[A-Za-z0-9_-]++"
 _CHARACTER = re.compile(
     r"\\(?:x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|.)|.", flags=re.DOTALL
 )
-_ESCAPES = {"t": "\t", "r": "\r", "n": "\n"} | {mark: mark for mark in string.punctuation}
+# llama.cpp knows t, r and n; the other letters and 0 are xgrammar's.
+_ESCAPES = dict(zip("trnabfve0", "\t\r\n\a\b\f\v\x1b\0", strict=True))
+_ESCAPES |= {mark: mark for mark in string.punctuation}
 _HEX_DIGITS = {"x": 2, "u": 4, "U": 8}
 _OPERATORS: dict[str, Bounds] = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _BRACES = re.compile(r"\{\s*+([0-9]*+)\s*+(?:(,)\s*+([0-9]*+)\s*+)?\}")

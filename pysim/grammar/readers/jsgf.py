@@ -80,11 +80,10 @@ class JsgfReader:
             raise stack.error("a tag must follow what it belongs to")
 
     def read_weight(self, text: str) -> None:
+        """As in pocketsphinx, any item may have one."""
         weight = _WEIGHT.fullmatch(text)
         if not weight:
             raise self.stack.error(f"the weight {text} is not a number of zero or more")
-        if self.stack.items:
-            raise self.stack.error("a weight must stand at the start of a choice")
         if float(weight[1]) == 0:
             self.stack.add(tree.Choice(self.stack.offset, []))  # never spoken, like <VOID>
 

@@ -13,7 +13,7 @@ from pysim.grammar.source import GrammarSource
 _TOKEN = re.compile(
     r"""(?: (?P<skip> \s+ | //[^\n]* | /\*.*?\*/ )
           | (?P<word> [^\s;=|*+<>()\[\]{}"/] (?:[^\s;=|*+<>()\[\]{}"/]++ | /(?![/*]))*+ )
-          | (?P<rule> <[^\s<>]++> )
+          | (?P<rule> <[^\n<>]++> )
           | (?P<bar> \| )
           | (?P<end> ; )
           | (?P<bracket> [()\[\]] )
@@ -28,14 +28,15 @@ _TOKEN = re.compile(
 )
 _HEADER = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+#\s*JSGF\b[^;\n]*;?", re.IGNORECASE | re.DOTALL)
 # A body with no quote, tag or comment, and no ';' in a rule name, is passed over in one step.
-_PLAIN_BODY = re.compile(r'(?:[^;="{/<]++|<[^\s<>;]++>)*+;')
+_PLAIN_BODY = re.compile(r'(?:[^;="{/<]++|<[^\n<>;]++>)*+;')
+_JAVA_ESCAPE = re.compile(r"\\\\|\\u++([0-9A-Fa-f]{4})")
 _GRAMMAR_NAME = re.compile(r"[\w$-]++(?:\.[\w$-]++)*+")
 _STRAY_HINTS = {
     '"': "this quote is not closed on its line",
     "{": "this tag is not closed by '}'",
     "/*": "this comment is not closed by '*/'",
     "/": "expected a weight such as /2.5/; a word that begins with '/' needs quotes",
-    "<": "expected a rule name such as <name>, with no white space in it",
+    "<": "this rule name is not closed by '>' on its line",
 }
 _SUFFIXES = (".gram", ".jsgf", ".jsg")
 
@@ -55,13 +56,14 @@ class JsgfRule(NamedTuple):
 class JsgfFile:
     def __init__(self, source: GrammarSource) -> None:
         self.source = source
-        self.name = Path(source.name).stem.strip("<>")
+        self.name = source.stem
         self.imports: list[JsgfToken] = []
         self.definitions: dict[str, JsgfRule] = {}
         header = _HEADER.match(source.text)
         self._tokens = self.tokens(header.end() if header else 0)
         while (token := next(self._tokens)).kind != "eof":
-            self._read_statement(token)
+            if token.kind != "end":  # pocketsphinx passes over a stray ';'
+                self._read_statement(token)
 
     def tokens(self, offset: int) -> Iterator[JsgfToken]:
         for match in _TOKEN.finditer(self.source.text, offset):
@@ -70,8 +72,18 @@ class JsgfFile:
                 message = _STRAY_HINTS.get(match[kind], f"unexpected {match[kind]!r}")
                 raise self.source.error(message, match.start())
             if kind != "skip":
-                yield JsgfToken(kind, match[kind], match.start())
+                yield JsgfToken(kind, self._unescaped(match[kind], match.start()), match.start())
         yield JsgfToken("eof", "", len(self.source.text.rstrip()))
+
+    def _unescaped(self, text: str, offset: int) -> str:
+        """Java's `\\u00e9`, which Sphinx-4 reads. A character past U+FFFF takes two."""
+        if "\\u" not in text:
+            return text
+        units = _JAVA_ESCAPE.sub(lambda each: chr(int(each[1], 16)) if each[1] else each[0], text)
+        try:
+            return units.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            raise self.source.error("this escape is half of a surrogate pair", offset) from None
 
     def find(self, grammar: str) -> Path | None:
         """The file of another grammar: in its package's folder, or beside this one."""

@@ -1,0 +1,1 @@
+"""Grammars whose categories have features, and how they become plain rules."""

@@ -1,0 +1,1 @@
+"""Regular expressions as Python means them: their parts, and rules that match the same."""
