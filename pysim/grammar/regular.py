@@ -12,6 +12,7 @@ from pysim.grammar.lowering.inlining import recursive_automata
 from pysim.grammar.lowering.passes import prune
 from pysim.grammar.model import Grammar, Rule
 from pysim.grammar.trimming import trimmed
+from pysim.graphs import closure
 
 MAX_STATES = 20_000
 
@@ -53,10 +54,12 @@ def grammar_of(grammar: Grammar, choices: Iterable[Sequence[int]]) -> Grammar:
     """The part of a grammar that these rows of symbols use, with a new start for any of them."""
     top, symbol = len(grammar.symbols), grammar.symbols[grammar.start]
     rules = [Rule(top, tuple(rhs), symbol.location) for rhs in choices]
+    for used in sorted(closure((s for rule in rules for s in rule.rhs), grammar.children)):
+        rules += grammar.rules_of[used]
     whole = dataclasses.replace(
         grammar,
         symbols=(*grammar.symbols, symbol._replace(hidden=True)),
-        rules=(*grammar.rules, *rules),
+        rules=tuple(rules),
         start=top,
         starts=(),
     )

@@ -93,6 +93,8 @@ def lark_accepts(peer, text):
         peer.parse(text)
     except lark.UnexpectedInput:
         return False
+    except RuntimeError as error:  # Lark 1.3 has parsed it, but cannot build the forest
+        assert "multiple start symbol items" in str(error)
     return True
 
 

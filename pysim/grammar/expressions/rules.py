@@ -186,11 +186,14 @@ class _RuleMaker:
 
     def add_plain_rules(self, lhs: int, definition: tree.Definition) -> None:
         """As in NLTK, rules keep the file's order, and of repeated ones the likeliest counts."""
-        builder, rules, names = self.builder, self.plain_rules, self.spellings[self.namespace]
+        builder, rules, names = self.builder, self.plain_rules, self.spellings
         for option in definition.options:
             rhs = []
             for item in cast("list[tree.Literal | tree.RuleReference]", option.items):
-                known = builder.words if type(item) is tree.Literal else names
+                if isinstance(item, tree.Literal):
+                    known = builder.words
+                else:
+                    known = names[item.namespace or self.namespace]
                 rhs.append(known.get(item.text) or self.atom(item)[0])
             key, location = (lhs, tuple(rhs)), builder.source.locate(option.offset)
             rule = tuple.__new__(Rule, (*key, location, option.probability))

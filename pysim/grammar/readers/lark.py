@@ -12,6 +12,7 @@ from typing import Any
 
 from pysim.grammar.expressions import tree
 from pysim.grammar.readers.lark_file import LarkFile
+from pysim.grammar.readers.size import TreeSize
 from pysim.grammar.regex.parts import PatternError
 from pysim.grammar.regex.rules import PatternRules
 from pysim.grammar.source import GrammarSource
@@ -34,6 +35,7 @@ class LarkReader:
         self.rules: dict[str, list[Any]] = defaultdict(list)
         for rule in self.file.rules:
             self.rules[str(rule.origin.name)].append(rule)
+        self.size = TreeSize(source)
         self.gap: _Row = []
         self.optional: set[str] = set()
 
@@ -123,6 +125,8 @@ class LarkReader:
             is_optional = name in self.optional
             later.append(tree.Repeat(spaced.offset, spaced, 0, 1) if is_optional else spaced)
         for index, name in enumerate(names):
+            self.size.add_item(self.symbol(name).offset, len(names) - index)
+            self.size.end_choice(self.symbol(name).offset)
             yield [self.symbol(name), *later[index + 1 :]]
             if name not in self.optional:
                 break

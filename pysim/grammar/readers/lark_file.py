@@ -57,8 +57,8 @@ class LarkFile:
     @cached_property
     def _offsets(self) -> dict[str, int]:
         words = [word for word in _WORD.finditer(self.source.text) if word["name"]]
-        ordered = sorted(reversed(words), key=lambda word: word["head"] is not None)
-        return {word["name"]: word.start("name") for word in ordered}
+        heads = [word for word in words if word["head"] is not None]
+        return {word["name"]: word.start("name") for word in reversed(heads + words)}
 
     def _counted(self, source: GrammarSource) -> str:
         self._last_read, self._text_left = source, self._text_left - len(source.text)

@@ -151,7 +151,7 @@ class _Translator:
             inner = self.row(items, (flags | added) & ~removed)
             return Named(inner, names[number]) if number in names else inner
         if kind.endswith("_REPEAT"):
-            least, most, inner = *value[:2], self.row(value[2], flags)
+            least, most, inner = value[0], value[1], self.row(value[2], flags)
             most = None if most == parser.MAXREPEAT else most
             if kind == "POSSESSIVE_REPEAT":
                 return Atomic(Loop(Atomic(inner), least, most))

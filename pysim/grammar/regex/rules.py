@@ -75,8 +75,9 @@ class PatternRules:
 
         def after(state: int) -> list[list[tree.Expression]]:
             """No helper holds the empty text, so the entry stands both for that and for loops."""
-            helper = tree.RuleReference(self._at, f"{state}>", namespace)
-            return [*[[]] * (state == entry), *[[helper]] * bool(into[state])]
+            helper: tree.Expression = tree.RuleReference(self._at, f"{state}>", namespace)
+            rows = [[helper]] if into[state] else []
+            return [[], *rows] if state == entry else rows
 
         for state in sorted(closure(reached.intersection(ends), into.__getitem__)):
             options = [
