@@ -6,6 +6,7 @@ from typing import Any
 
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.network.size import network_size
+from pysim.results.swallowed import swallowed_choices
 from pysim.wire.limits import MAX_LEN
 from rtl_gen.arch.options import Options
 from rtl_gen.flow.boards import BOARDS
@@ -34,6 +35,7 @@ def info(grammar: GrammarLike, **options: Any) -> dict[str, Any]:
     choices, unable = candidates(grammar, chosen)
     best = fastest(choices, device)
     return found | {
+        "swallowed": swallowed_choices(grammar),
         "device": device,
         "estimates": {each.design.options.arch: _described(each, device) for each in choices},
         "unable": {arch: error.message for arch, error in unable.items()},

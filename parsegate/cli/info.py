@@ -11,6 +11,8 @@ from parsegate.cli import hardware_options
 from parsegate.cli.options import add_grammar_arguments, load_grammar
 from parsegate.sizing import info
 
+_SWALLOWED_SHOWN = 10
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
@@ -35,11 +37,22 @@ def run(args: argparse.Namespace) -> int:
     print(f"--arch auto takes {found['auto']}" if found["auto"] else "None of them fits")
     for arch, cause in found["unable"].items():
         print(f"Not {arch}: {cause}")
+    _print_swallowed(found["swallowed"])
     for arch, estimate in found["estimates"].items():
         if passes := estimate["passes"]:
             print(f"\nThe grammar after each pass for {arch}:")
             _print_table(("pass", *list(passes[0])[1:]), [list(row.values()) for row in passes])
     return 0
+
+
+def _print_swallowed(entries: Sequence[dict[str, Any]]) -> None:
+    if entries:
+        print("\nChoices that check nothing, as another swallows them; --exclude can narrow that:")
+    for entry in entries[:_SWALLOWED_SHOWN]:
+        place, choices = f"{entry['location']}: in {entry['rule']}", ", ".join(entry["choices"])
+        print(f"  {place}, {entry['by']} swallows {choices}")
+    if len(entries) > _SWALLOWED_SHOWN:
+        print(f"  and {len(entries) - _SWALLOWED_SHOWN:,} more, which --json lists")
 
 
 def _summary(arch: str, estimate: dict[str, Any]) -> list[object]:

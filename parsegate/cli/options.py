@@ -16,9 +16,8 @@ _WARNINGS_SHOWN = 50
 
 
 def add_grammar_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "grammar", metavar="GRAMMAR", help="a .cfg, .pcfg, .abnf, .gbnf, .gram or .jsgf file"
-    )
+    about = f"a file whose suffix is one of {', '.join(FORMATS)} or gram"
+    parser.add_argument("grammar", metavar="GRAMMAR", help=about)
     parser.add_argument(
         "--format",
         type=str.lower,

@@ -41,7 +41,7 @@ def swallowed_choices(grammar: Grammar) -> list[dict[str, Any]]:
 def _shown(grammar: Grammar, rule: Rule) -> str:
     symbols = (grammar.symbols[symbol] for symbol in rule.rhs[:_SYMBOLS_SHOWN])
     names = ["(...)" if s.hidden else repr(s.name) if s.tokens else s.name for s in symbols]
-    return " ".join(names + ["..."] * (len(rule.rhs) > _SYMBOLS_SHOWN)) or "the empty choice"
+    return " ".join(names + ["..."] * (len(rule.rhs) > _SYMBOLS_SHOWN))
 
 
 class _Search:
@@ -74,7 +74,7 @@ class _Search:
             if symbol == grammar.start and grammar.starts:
                 continue  # `matched` tells these apart
             examples = ((rule, self._example(rule)) for rule in grammar.rules_of[symbol])
-            left = {rule: example for rule, example in examples if example is not None}
+            left = {rule: example for rule, example in examples if example is not None and rule.rhs}
             for wide in reversed(list(left)):  # a catch-all is usually last
                 if self._effort < 0:
                     return
