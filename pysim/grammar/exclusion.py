@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 from pysim.errors import ParsegateError
 from pysim.grammar.lowering.passes import prune
 from pysim.grammar.model import Grammar, Rule
-from pysim.grammar.product import IDLE, MAX_STEPS, Product, State, TooLargeError
+from pysim.grammar.product import IDLE, MAX_STEPS, Product, State, StepLimitError
 from pysim.grammar.regular import START, Dfa, Subset, dfa_of, grammar_of
 from pysim.graphs import closure
 
@@ -82,7 +82,7 @@ def _exclude_one(grammar: Grammar, exclusion: Exclusion) -> Grammar:
     targets = grammar.copies_of(exclusion.rule)
     try:
         result = Product(grammar, _Excluder(targets, dfa), targets).grammar()
-    except TooLargeError:
+    except StepLimitError:
         message = f"excluding {without.name!r} from {rule.name!r} passes the limit of"
         raise ParsegateError(f"{message} {MAX_STEPS:,} steps", rule.location) from None
     # A rule with nothing left is unproductive, not undefined.
@@ -95,6 +95,6 @@ def is_within(grammar: Grammar, choices: Iterable[Sequence[int]], dfa: Dfa, step
     part = prune(grammar_of(grammar, choices))
     try:
         product = Product(part, _Excluder([part.start], dfa), [part.start], steps)
-    except TooLargeError:
+    except StepLimitError:
         return False
     return not product.ends[part.start, IDLE]

@@ -8,7 +8,7 @@ from typing import cast
 
 from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
-from pysim.grammar.product import IDLE, MAX_STEPS, Product, State, TooLargeError
+from pysim.grammar.product import IDLE, MAX_STEPS, Product, State, StepLimitError
 from pysim.grammar.regular import START, Dfa, Subset, dfa_of
 from pysim.graphs import closure
 
@@ -66,7 +66,7 @@ def apply_guards(
     try:
         forbidden = {guard: _automaton(grammar, run) for guard, run in guards.items()}
         return Product(grammar, _Guards(grammar, forbidden), roots).grammar()
-    except TooLargeError:
+    except StepLimitError:
         message = f"placing the ignored text passes the limit of {MAX_STEPS:,} steps"
         raise ParsegateError(message, grammar.symbols[grammar.start].location) from None
 
@@ -75,5 +75,5 @@ def _automaton(grammar: Grammar, run: Sequence[int] | None) -> Dfa | None:
     if run is None:
         return None
     if (dfa := dfa_of(grammar, [run])) is None:
-        raise TooLargeError
+        raise StepLimitError
     return dfa

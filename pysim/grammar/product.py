@@ -13,7 +13,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Protocol
 
 from pysim.automata.partition import representatives
-from pysim.grammar.expressions.builder import class_name
+from pysim.grammar.byte_classes import class_name
 from pysim.grammar.model import Grammar, Rule, Symbol
 from pysim.graphs import closure, set_bits
 
@@ -28,7 +28,7 @@ _Copy = tuple[int, State, State]  # and the state after it
 _Place = tuple[_Call, int, int, State]  # a rule of the call, a count of its symbols, and the state
 
 
-class TooLargeError(Exception):
+class StepLimitError(Exception):
     pass
 
 
@@ -93,7 +93,7 @@ class Product:
     def _reach(self, place: _Place) -> list[tuple[_Place, _Copy]]:
         self._budget -= 1
         if self._budget < 0:
-            raise TooLargeError
+            raise StepLimitError
         if place not in self._ways:
             self._ways[place] = []
             self._agenda.append(place)

@@ -68,7 +68,9 @@ class _Search:
         grammar = self._grammar
         order, seen = [grammar.start], {grammar.start}
         for symbol in order:
-            fresh = [child for child in dict.fromkeys(grammar.children(symbol)) if child not in seen]
+            fresh = [
+                child for child in dict.fromkeys(grammar.children(symbol)) if child not in seen
+            ]
             order += fresh
             seen.update(fresh)
             if symbol == grammar.start and grammar.starts:

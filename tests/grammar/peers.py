@@ -53,7 +53,9 @@ def check_regex(seed):
     rng = random.Random(seed)
     atoms = ATOMS + CATEGORIES * (seed % 3 == 0) + CONDITIONS * (seed % 2)
     groups, moods = (GROUPS, ["", "", "?", "+"]) if seed % 2 else (GROUPS[:6], ["", "?"])
-    pattern = rng.choice(["", "", "", "(?i)", "(?ms)"]) + random_pattern(rng, 3, atoms, groups, moods)
+    pattern = rng.choice(["", "", "", "(?i)", "(?ms)"]) + random_pattern(
+        rng, 3, atoms, groups, moods
+    )
     parser = loads(pattern, "regex")
     texts = sentences(parser, rng, "aabc1 \nAÉsK", 12)
     for text in texts:

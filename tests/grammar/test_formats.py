@@ -42,9 +42,11 @@ GBNF = [
     ('root ::=\n "a" |\n "b"\n | (\n"c"\n"d"\n)', ["a", "b", "cd"], ["", "c"]),
     ('root ::= | "a" x-1\nx-1 ::= "b" |\ny ::= <[7]>', ["", "a", "ab"], ["b"]),
     ('root ::= "a"\nroot ::= "b"', ["b"], ["a"]),
+    ('root ::= [\\f\\v\\0] "\\e\x1b"', ["\f\x1b\x1b", "\0\x1b\x1b"], ["f\x1b\x1b"]),
     ('root ::= "é"+? "A"', ["A", "ééA"], ["a"]),
 ]
 JSGF = [
+    ("public <r> = a /2/ <b c>;; <b c> = \\u00e9 \\uD83D\\uDE00;", ["a é 😀"], ["a"]),
     ("public <r> = [please] (go | stop)+ now*;", ["go", "please go stop now now"], ["now"]),
     ('public <r> = "New York" | "a\\"b" | and/or;', ["New York", 'a"b', "and/or"], ["New"]),
     ("public <r> = /10/ a {x;\\}} | /3.1e2f/ b {y} {z} | /0/ c;", ["a", "b"], ["c"]),

@@ -10,7 +10,7 @@ import pytest
 from pysim.errors import ParsegateError
 from pysim.grammar import source
 from pysim.grammar.checks import warnings
-from pysim.grammar.readers import grammar_from_text, read_grammar
+from pysim.grammar.readers import grammar_from_text, read_grammar, size
 from pysim.grammar.sampling import Sampler
 
 HERE = Path(__file__).parent
@@ -25,6 +25,11 @@ SAMPLES = {
     "gbnf": '# café\nroot ::= ("é\\n" | [^a-c\\x41]){2,70} s? .\ns ::= (\n  "b"+ root*\n) |\n',
     "gram": '#JSGF V1.0;\ngrammar g;\n/* c */ public <r> = /2/ é+ {t} | /1/ [<s>] "a b";\n'
     "<s> = (b <g.r>)* <NULL>; // d\n",
+    "fcfg": "# café\n% start S\nS/?x -> A[N=?n, +B] S[C=(1)[D=2], E->(1)]/?x\n"
+    "S -> A[N={a, b}] 'é' | \\\n  S/A\nA[N=?n] -> 'a'\nS/A ->\n",
+    "lark": '// café\nstart: x ("é" [t{A}])* | INT\n?x: "a"i~1..2 -> y\nt{p}: p+\nA: /b+?c|[^d]/\n'
+    '%import common.INT\n%ignore " "\n',
+    "regex": r"(?i)^(?P<n>café|[^a-c]{2,5})+?(?:(?=x)..|(?<!b)y*+)\.$",
 }
 PIECES = [
     *"()[]{}<>|/*+?\\\"'%=;#.,-^!0 \t\n\r\f\0é\x85\u2028\ud800٣²",
@@ -62,6 +67,7 @@ def mangle(text, rng):
 def test_mangled_grammars_give_a_result_or_a_located_error(format):
     rng = random.Random(format)
     rounds, loaded = int(os.environ.get("PARSEGATE_FUZZ_ROUNDS", 1500)), 0
+    rounds //= 5 if format in ("lark", "regex") else 1  # they take longer
     for _ in range(rounds):
         text = mangle(SAMPLES[format], rng)
         raw_bytes = format == "abnf" and rng.random() < 0.2
@@ -101,6 +107,17 @@ def test_size_limits(format, limit, monkeypatch):
         grammar_from_text(SAMPLES[format], format)
 
 
+@pytest.mark.parametrize(
+    ("format", "head", "item"),
+    [("abnf", "r = ", "a "), ("abnf", "r = %x41", ".41"), ("gbnf", "root ::= a", "*"),
+     ("jsgf", "<r> = ", "(a)"), ("cfg", "S -> ", "A ")],
+)  # fmt: skip
+def test_a_long_choice_is_refused_before_its_end(format, head, item, monkeypatch):
+    monkeypatch.setattr(size, "MAX_CHOICE_ITEMS", 10)
+    with pytest.raises(ParsegateError, match=r":1:\d\d?: one choice passes the limit of 10 "):
+        grammar_from_text(head + item * 1000 + ";" * (format == "jsgf"), format)
+
+
 def test_a_packed_file_is_limited_by_its_unpacked_size(tmp_path):
     path = tmp_path / "g.cfg.gz"
     path.write_bytes(gzip.compress(b" " * (source.MAX_FILE_BYTES + 1), 1))
@@ -124,13 +141,18 @@ SAVES = {
 @pytest.mark.parametrize("save", SAVES)
 @pytest.mark.parametrize("format", SAMPLES)
 def test_the_way_a_file_is_saved_changes_nothing(format, save, tmp_path):
+    if (format, save) == ("regex", "blank-lines"):
+        save = "no-final-newline"  # white space is a part of a pattern
+
     def content(grammar):
         rules = [rule._replace(location=None) for rule in grammar.rules]
         return [s._replace(location=None) for s in grammar.symbols], rules, grammar.alphabet
 
     path = tmp_path / f"g.{format}"
     path.write_bytes(SAVES[save](SAMPLES[format]))
-    assert content(read_grammar(path)) == content(grammar_from_text(SAMPLES[format], format))
+    assert content(read_grammar(path)) == content(
+        grammar_from_text(SAMPLES[format], format, name=str(path))
+    )
 
 
 def test_utf16_without_a_mark_is_named(tmp_path):

@@ -6,16 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pysim.errors import Diagnostic, Location, ParsegateError
+from pysim.grammar.byte_classes import class_name
 from pysim.grammar.expressions import utf8
-from pysim.grammar.model import Alphabet, Rule, Symbol
-from pysim.grammar.sentences import token_name
+from pysim.grammar.model import Rule, Symbol
 from pysim.grammar.source import GrammarSource, check_size
 from pysim.graphs import closure
 
 Run = tuple[int, ...]
 """Symbols in a row."""
 
-_BYTES = Alphabet(None)
 _NAME_KEPT = 60  # characters of a rule's name that its helpers repeat
 _SEARCH_EFFORT = 200_000  # symbols visited in looking for the start rule
 
@@ -195,18 +194,3 @@ class Builder:
             for run, location in choices.items()
             if run not in dropped
         }
-
-
-def class_name(values: list[int]) -> str:
-    """A byte's own character, or a class as in a regular expression."""
-    if len(values) == 1:
-        return token_name(_BYTES, values[0])
-
-    def show(value: int) -> str:
-        return "\\" * (chr(value) in "\\]^-") + token_name(_BYTES, value)
-
-    parts = [
-        show(low) + "-" * (high - low > 1) + show(high) * (high > low)
-        for low, high in utf8.merge((value, value) for value in values)
-    ]
-    return f"[{''.join(parts)}]"

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import re
 import warnings
+from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pysim.errors import Location, ParsegateError, import_extra
 from pysim.grammar.source import GrammarSource, read_source
+from pysim.graphs import components
 
 MAX_TEXT = 1_000_000  # characters, with the imports
 MAX_EXPANSION = 300_000  # symbols in all rules, and characters in all terminals and template names
@@ -18,7 +20,26 @@ MAX_EXPANSION = 300_000  # symbols in all rules, and characters in all terminals
 _WORD = re.compile(
     r'//.*|"(?:[^"\\\n]|\\.)*+"|(?P<head>^[ \t]*[?!]*)?\b(?P<name>\w+)', re.MULTILINE
 )
+_MAX_TERMINAL_USES = 5_000  # in one terminal
 _WRITTEN_OUT = 50  # Lark builds larger counts from factors
+
+
+def _check_terminals(source: GrammarSource) -> None:
+    """Lark writes out terminals within terminals even as it loads a file."""
+    uses: dict[str, list[str]] = defaultdict(list)
+    offsets, name = {"": 0}, ""
+    for word in _WORD.finditer(source.text):
+        if word["head"] is not None:
+            name = word["name"]
+            offsets[name] = word.start("name")
+        elif name.isupper() and (word["name"] or "").isupper():
+            uses[name].append(word["name"])
+    sizes: dict[str, int] = defaultdict(int)
+    for name, *_ in components(list(uses), uses.__getitem__):
+        sizes[name] = 1 + sum(sizes[used] for used in uses[name])
+        if sizes[name] > _MAX_TERMINAL_USES:
+            message = f"as Lark expands it, {name!r} passes the limit of {_MAX_TERMINAL_USES:,}"
+            raise source.error(f"{message} terminals", offsets[name])
 
 
 class LarkFile:
@@ -31,9 +52,12 @@ class LarkFile:
         self._tree_type = lark.Tree
         try:
             with warnings.catch_warnings(action="ignore"):
-                text = self._counted(source)
-                grammar, _ = loader.load_grammar(text, source.name, [self._import], False)
-                self._check_size(grammar)
+                builder = loader.GrammarBuilder(import_paths=[self._import])
+                builder.load_grammar(self._counted(source), source.name)
+                # Lark's own checks take time in step with the expanded size, so they come second.
+                validate, builder.validate = builder.validate, lambda: None
+                self._check_size(grammar := builder.build())
+                validate()
                 self.names = [str(name) for name, params, *_ in grammar.rule_defs if not params]
                 self.named_terminals = {str(name) for name, _ in grammar.term_defs}
                 self.terminals, self.rules, self.ignored = grammar.compile(self.names, "*")
@@ -64,6 +88,7 @@ class LarkFile:
         self._last_read, self._text_left = source, self._text_left - len(source.text)
         if self._text_left < 0:
             raise source.error(f"the grammar passes the limit of {MAX_TEXT:,} characters", 0)
+        _check_terminals(source)
         return source.text
 
     def _import(self, folder: object, name: str) -> tuple[str, str]:
