@@ -18,6 +18,9 @@ MAX_SYMBOL_USES = 10_000_000
 MAX_NESTING = 10_000
 MAX_REPEAT = 2**32
 
+# NLTK's `\w` takes combining marks and joiners too. Quotes, dashes and arrows stay errors.
+LETTER = r"[^\x00-/:-@\[-^`{-\xa9\xab-\xb1\xb4\xb6-\xb8\xbb\xbf\s\u2010-\u2027\u2190-\u21ff]"
+
 _JSGF_ENCODING = re.compile(rb"#JSGF[ \t]+[vV][0-9.]+[ \t]+([\w-]+)")
 
 

@@ -27,7 +27,7 @@ def swallowed_choices(grammar: Grammar) -> list[dict[str, Any]]:
     if len(grammar.rules) > _MAX_RULES:
         return []
     found: dict[str, dict[str, Any]] = {}
-    for wide, narrow in _Search(grammar).run():
+    for wide, narrow in _Comparer(grammar).run():
         entry = {
             "rule": grammar.symbols[wide.lhs].name.partition("<")[0],
             "location": str(wide.location),
@@ -44,7 +44,7 @@ def _shown(grammar: Grammar, rule: Rule) -> str:
     return " ".join(names + ["..."] * (len(rule.rhs) > _SYMBOLS_SHOWN))
 
 
-class _Search:
+class _Comparer:
     """Two choices are compared in full only if their tokens and a shortest sentence allow it."""
 
     def __init__(self, grammar: Grammar) -> None:

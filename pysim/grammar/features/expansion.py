@@ -51,7 +51,7 @@ class Production:
         return self.source.error(message, self.offset)
 
 
-class _Item(NamedTuple):
+class _Partial(NamedTuple):
     """A production with some children matched: its left side and the others, as they now are."""
 
     production: Production
@@ -60,13 +60,13 @@ class _Item(NamedTuple):
 
 class Expansion:
     def __init__(self, productions: Iterable[Production]) -> None:
-        self.categories: dict[str, dict[Category, list[_Item]]] = defaultdict(dict)
-        self._waiting: dict[str, list[_Item]] = defaultdict(list)
-        self._ways: dict[_Item, dict[_Item, list[Category]]] = {}
+        self.categories: dict[str, dict[Category, list[_Partial]]] = defaultdict(dict)
+        self._waiting: dict[str, list[_Partial]] = defaultdict(list)
+        self._ways: dict[_Partial, dict[_Partial, list[Category]]] = {}
         self._budget = MAX_STEPS
-        self._pairs: list[Iterator[tuple[_Item, Category]]] = []
+        self._pairs: list[Iterator[tuple[_Partial, Category]]] = []
         for production in productions:
-            self._add(_Item(production, production.structures))
+            self._add(_Partial(production, production.structures))
         # The newest first, so that a value that grows without end soon passes the limit.
         while self._pairs:
             if pair := next(self._pairs[-1], None):
@@ -79,7 +79,7 @@ class Expansion:
         if self._budget < 0:
             raise production.error(f"expanding features passes the limit of {MAX_STEPS:,} steps")
 
-    def _add(self, item: _Item) -> None:
+    def _add(self, item: _Partial) -> None:
         self._ways[item] = defaultdict(list)
         production, (built, *missing) = item
         if missing:
@@ -92,13 +92,13 @@ class Expansion:
             self._pairs.append(itertools.product(self._waiting[category.name], [category]))
         known.setdefault(category, []).append(item)
 
-    def _combine(self, item: _Item, child: Category) -> None:
+    def _combine(self, item: _Partial, child: Category) -> None:
         self._spend(item.production)
         built, wanted, *rest = thaw(item.structures)
         if not unify(wanted, *thaw([child.features])):
             return
         try:
-            after = _Item(item.production, freeze([built, *rest]))
+            after = _Partial(item.production, freeze([built, *rest]))
         except TooManyValuesError:
             message = f"this rule's features grow past the limit of {MAX_VALUES} values"
             raise item.production.error(f"{message}; each needs a finite set of them") from None
@@ -108,7 +108,7 @@ class Expansion:
 
     def rules(self, category: Category) -> Iterator[tuple[Production, tuple[Part, ...]]]:
         """The category's rules. No two give it the same children, so each tree comes once."""
-        alike: dict[object, list[_Item]] = defaultdict(list)
+        alike: dict[object, list[_Partial]] = defaultdict(list)
         for item in self.categories[category.name][category]:
             alike[item.production.items].append(item)
         for items in alike.values():
@@ -120,9 +120,9 @@ class Expansion:
                 parts = (text if is_word else next(children) for text, is_word in production.items)
                 yield production, tuple(parts)
 
-    def _rows(self, last: _Item) -> Iterator[tuple[frozenset[Category], ...]]:
+    def _rows(self, last: _Partial) -> Iterator[tuple[frozenset[Category], ...]]:
         """Children that leave the rest of a production alike stand together."""
-        stack: list[tuple[_Item, tuple[frozenset[Category], ...]]] = [(last, ())]
+        stack: list[tuple[_Partial, tuple[frozenset[Category], ...]]] = [(last, ())]
         while stack:
             item, row = stack.pop()
             self._spend(item.production)

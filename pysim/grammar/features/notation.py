@@ -6,9 +6,8 @@ import re
 
 from pysim.errors import ParsegateError
 from pysim.grammar.features.structures import SLASH, TYPE, Value
-from pysim.grammar.readers.cfg import LETTER
 from pysim.grammar.sentences import normal_word
-from pysim.grammar.source import GrammarSource
+from pysim.grammar.source import LETTER, GrammarSource
 
 MAX_DEPTH = 100  # as in NLTK
 

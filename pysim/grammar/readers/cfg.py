@@ -9,10 +9,8 @@ from collections.abc import Iterator
 from pysim.grammar.expressions import tree
 from pysim.grammar.readers.size import TreeSize
 from pysim.grammar.sentences import normal_word
-from pysim.grammar.source import GrammarSource
+from pysim.grammar.source import LETTER, GrammarSource
 
-# NLTK's `\w` takes combining marks and joiners too. Quotes, dashes and arrows stay errors.
-LETTER = r"[^\x00-/:-@\[-^`{-\xa9\xab-\xb1\xb4\xb6-\xb8\xbb\xbf\s\u2010-\u2027\u2190-\u21ff]"
 NAME = rf"(?:{LETTER}|/)(?:{LETTER}|[/^<>-])*"
 PROBABILITY_TOLERANCE = 0.01  # NLTK's PCFG.EPSILON
 

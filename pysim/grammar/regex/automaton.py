@@ -13,11 +13,13 @@ from typing import NamedTuple
 
 from pysim.automata.partition import representatives
 from pysim.grammar.regex.parts import Part, PatternError
-from pysim.grammar.regex.program import Node, Program
+from pysim.grammar.regex.program import Instruction, Program
 
 MAX_STEPS = 1_000_000
 
-_Thread = tuple[Node, Node | None]  # a place, and the group's end that is enough to reach
+_Thread = tuple[
+    Instruction, Instruction | None
+]  # a place, and the group's end that is enough to reach
 
 
 class _Term(NamedTuple):
@@ -59,7 +61,9 @@ class Automaton:
         program = Program(pattern)
         self.classes = program.classes
         self._budget = MAX_STEPS
-        self._known: dict[tuple[Node, Node | None, frozenset[Node], _Place], _Formula] = {}
+        self._known: dict[
+            tuple[Instruction, Instruction | None, frozenset[Instruction], _Place], _Formula
+        ] = {}
         # Of the classes that look-behind cannot tell apart, one stands for all.
         firsts: dict[tuple[int, ...], int] = {(0,) * len(program.behinds): -1}
         marks = (tuple(m >> c & 1 for m in program.behinds) for c in range(len(self.classes)))
@@ -142,7 +146,11 @@ class Automaton:
         )
 
     def _follow(
-        self, node: Node, goal: Node | None, fresh: frozenset[Node], place: _Place
+        self,
+        node: Instruction,
+        goal: Instruction | None,
+        fresh: frozenset[Instruction],
+        place: _Place,
     ) -> _Formula:
         """`fresh` holds the rounds begun here: as in `re`, an empty round is a loop's last."""
         if node is goal or node.kind == "accept":
@@ -156,7 +164,11 @@ class Automaton:
         return self._known[key]
 
     def _pass(
-        self, node: Node, goal: Node | None, fresh: frozenset[Node], place: _Place
+        self,
+        node: Instruction,
+        goal: Instruction | None,
+        fresh: frozenset[Instruction],
+        place: _Place,
     ) -> _Formula:
         condition, options = _TRUE, node.options
         match node.kind:
@@ -181,7 +193,11 @@ class Automaton:
         return condition and self._both(condition, self._follow(options[0], goal, fresh, place))
 
     def _split(
-        self, node: Node, goal: Node | None, fresh: frozenset[Node], place: _Place
+        self,
+        node: Instruction,
+        goal: Instruction | None,
+        fresh: frozenset[Instruction],
+        place: _Place,
     ) -> _Formula:
         results, earlier = [], _FALSE
         for option in node.options:
@@ -191,7 +207,7 @@ class Automaton:
         return _any(results)
 
 
-def _waiting(node: Node, goal: Node | None) -> _Formula:
+def _waiting(node: Instruction, goal: Instruction | None) -> _Formula:
     return frozenset([_Term(frozenset([(node, goal)]), _FALSE)])
 
 

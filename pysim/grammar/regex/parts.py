@@ -32,7 +32,7 @@ class Characters:
 
 
 @dataclass(frozen=True)
-class Row:
+class Series:
     items: tuple[Part, ...]
 
 
@@ -76,11 +76,11 @@ class Behind:
     negated: bool = False
 
 
-Part = Characters | Row | Either | Loop | Named | Atomic | Ahead | Behind
+Part = Characters | Series | Either | Loop | Named | Atomic | Ahead | Behind
 
 _TEXT_START, _LINE_START = Behind(ANY, True), Behind(NOT_NEWLINE, True)
 _TEXT_END, _LINE_END = Ahead(Characters(ANY), True), Ahead(Characters(NOT_NEWLINE), True)
-_LAST_LINE_END = Ahead(Row((Loop(Characters(((10, 10),)), 0, 1), _TEXT_END)))
+_LAST_LINE_END = Ahead(Series((Loop(Characters(((10, 10),)), 0, 1), _TEXT_END)))
 
 
 def parse(pattern: str) -> Part:
@@ -100,7 +100,7 @@ def walk(part: Part) -> Iterator[Part]:
     stack = [part]
     while stack:
         yield (part := stack.pop())
-        if isinstance(part, Row | Either):
+        if isinstance(part, Series | Either):
             stack += part.items
         elif not isinstance(part, Characters | Behind):
             stack.append(part.item)
@@ -111,10 +111,10 @@ def without_outer_anchors(part: Part, *, first: bool = True, last: bool = True) 
     if (first and part in (_TEXT_START, _LINE_START)) or (
         last and part in (_TEXT_END, _LINE_END, _LAST_LINE_END)
     ):
-        return Row(())
+        return Series(())
     if isinstance(part, Named):
         return Named(without_outer_anchors(part.item, first=first, last=last), part.name)
-    if not isinstance(part, Row | Either):
+    if not isinstance(part, Series | Either):
         return part
     items = list(part.items)
     for index, item in enumerate(items):
@@ -134,7 +134,7 @@ class _Translator:
     def row(self, items: Any, flags: int) -> Part:
         names = {number: name for name, number in items.state.groupdict.items()}
         parts = tuple([self._part(item, flags, names) for item in items])
-        return parts[0] if len(parts) == 1 else Row(parts)
+        return parts[0] if len(parts) == 1 else Series(parts)
 
     def _part(self, item: tuple[Any, Any], flags: int, names: dict[int, str]) -> Part:
         kind, value = item[0].name, item[1]
@@ -193,8 +193,8 @@ def _anchor(name: str, flags: int) -> Part:
         return _TEXT_END if name != "AT_END" else _LINE_END if lines else _LAST_LINE_END
     word, differs = category(r"\w", flags & re.ASCII), name == "AT_BOUNDARY"
     sides = [
-        Row((Behind(word, no), Ahead(Characters(word), no != differs))) for no in (False, True)
+        Series((Behind(word, no), Ahead(Characters(word), no != differs))) for no in (False, True)
     ]
     if differs or re.fullmatch(r"\B", ""):  # which depends on the version of Python
         return Either(tuple(sides))
-    return Row((Either(tuple(sides)), Either((Behind(ANY), Ahead(Characters(ANY))))))
+    return Series((Either(tuple(sides)), Either((Behind(ANY), Ahead(Characters(ANY))))))

@@ -15,7 +15,7 @@ MAX_NODES = 50_000
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class Instruction:
     """By `kind`:
 
     read, behind   the next or the last character is one of `classes`
@@ -27,8 +27,8 @@ class Node:
     """
 
     kind: str
-    options: tuple[Node, ...] = ()
-    other: Node | None = None
+    options: tuple[Instruction, ...] = ()
+    other: Instruction | None = None
     classes: int = 0
     negated: bool = False
 
@@ -41,38 +41,40 @@ class Program:
         self.classes, self._masks = _classes(list(dict.fromkeys(leaf.ranges for leaf in leaves)))
         self.behinds = {self._masks[p.ranges] for p in leaves if isinstance(p, parts.Behind)}
         self._budget = MAX_NODES
-        self.entry = self._node(pattern, Node("stop"), None)
+        self.entry = self._node(pattern, Instruction("stop"), None)
 
-    def _node(self, part: parts.Part, then: Node, close: Node | None) -> Node:
+    def _node(self, part: parts.Part, then: Instruction, close: Instruction | None) -> Instruction:
         self._budget -= 1
         if self._budget < 0:
             raise parts.PatternError(f"written out, it passes the limit of {MAX_NODES:,} parts")
         match part:
             case parts.Characters(ranges):
-                return Node("read", (then,), classes=self._masks[ranges])
+                return Instruction("read", (then,), classes=self._masks[ranges])
             case parts.Behind(ranges, negated):
-                return Node("behind", (then,), classes=self._masks[ranges], negated=negated)
+                return Instruction("behind", (then,), classes=self._masks[ranges], negated=negated)
             case parts.Ahead(item, negated):
-                body = self._node(item, Node("accept"), None)
-                return Node("ahead", (then,), body, negated=negated)
-            case parts.Row(items):
+                body = self._node(item, Instruction("accept"), None)
+                return Instruction("ahead", (then,), body, negated=negated)
+            case parts.Series(items):
                 for item in reversed(items):
                     then = self._node(item, then, close)
                 return then
             case parts.Either(items):
-                return Node("split", tuple([self._node(i, then, close) for i in items]), close)
+                return Instruction(
+                    "split", tuple([self._node(i, then, close) for i in items]), close
+                )
             case parts.Named(item):
                 return self._node(item, then, close)
             case parts.Atomic(item):
-                return self._node(item, end := Node("close", (then,)), end)
+                return self._node(item, end := Instruction("close", (then,)), end)
             case parts.Loop():
                 return self._loop(part, then, close)
 
-    def _loop(self, loop: parts.Loop, then: Node, close: Node | None) -> Node:
+    def _loop(self, loop: parts.Loop, then: Instruction, close: Instruction | None) -> Instruction:
         head = then
         for _ in range(1 if loop.most is None else loop.most - loop.least):
-            begin, split = Node("round"), Node("split", other=close)
-            again = Node("again", (split if loop.most is None else head, then), begin)
+            begin, split = Instruction("round"), Instruction("split", other=close)
+            again = Instruction("again", (split if loop.most is None else head, then), begin)
             begin.options = (self._node(loop.item, again, close),)
             split.options = (then, begin) if loop.lazy else (begin, then)
             head = split

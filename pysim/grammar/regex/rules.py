@@ -48,7 +48,7 @@ class PatternRules:
         match part:
             case parts.Characters(ranges):
                 return self._characters(ranges)
-            case parts.Row(items):
+            case parts.Series(items):
                 return self._row(map(self._as_written, items))
             case parts.Either(items):
                 return self._either(map(self._as_written, items))
