@@ -36,3 +36,11 @@ def test_the_bench_sees_a_wrong_sideband_and_a_wrong_count(tmp_path):
     top.write_text(text.replace("endmodule", "assign oversize_count = 0;\nendmodule"))
     wrong = {mismatch.request for mismatch in parsegate.verify(tmp_path, cases=12).mismatches}
     assert wrong == {"the TUSER of each byte", "oversize_count"}
+
+
+def test_the_handshake_is_proved_and_the_rest_is_benched(tmp_path):
+    parsegate.generate(NEST, tmp_path, width=2, filter=True, buffer=64, delimiter=0x0A)
+    found = parsegate.verify(tmp_path, formal=True, cases=2)
+    assert found.passed
+    assert found.bench.cases == 2
+    assert [finding.name for finding in found.proof.findings] == ["handshake"]

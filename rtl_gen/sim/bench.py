@@ -51,7 +51,6 @@ class Bench:
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         self.source = self.port(AxiStreamSource, "s_axis")
         self.sink = self.port(AxiStreamSink, "m_axis")
-        self.backlog = min(self.patience, 16 * SPELL) + SPELL  # more requests than it can hold
         self.mismatches: list[Case] = []
         self.stalls = 0  # clocks at which the core kept a beat waiting
         Clock(dut.clk, 10, "ns").start(start_high=False)
@@ -71,6 +70,10 @@ class Bench:
     def send(self, cases: list[Case]) -> None:
         for case in cases:
             self.source.send_nowait(AxiStreamFrame(case["tdata"], tuser=case["tuser"]))
+
+    def flood(self, cases: list[Case], rng: random.Random) -> list[Case]:
+        """More requests than the core can hold."""
+        return rng.choices(cases, k=min(self.patience, 16 * SPELL) + SPELL)
 
     def refusing(self) -> bool:
         return bool(self.dut.s_axis_tvalid.value and not self.dut.s_axis_tready.value)
@@ -135,8 +138,11 @@ class PacketBench(Bench):
         self.width: int = settings.get("width", 1)
         self.delimited = "delimiter" in settings
         self.buffer = settings.get("buffer", 4096) if self.width > 1 or "filter" in settings else 0
-        self.backlog += self.buffer
         self.rng = random.Random(0)
+
+    def flood(self, cases: list[Case], rng: random.Random) -> list[Case]:
+        beats = sum(len(case["tdata"]) // self.width + 1 for case in cases) / len(cases)
+        return rng.choices(cases, k=int((self.buffer + 8 * SPELL) / beats) + SPELL)
 
     def send(self, cases: list[Case]) -> None:
         stream: list[int | None] = []
@@ -257,7 +263,7 @@ async def equals_golden_model(dut: Any) -> None:
     if plain and bench.stalls <= 1:  # a core so quick that chance alone would never fill it
         shortest = sorted(cases[:plain], key=lambda case: len(case["tdata"]))[: plain // 4 + 1]
         bench.sink.set_pause_generator(bench.clogging(rng))
-        await bench.check(rng.choices(shortest, k=bench.backlog), "with the core full")
+        await bench.check(bench.flood(shortest, rng), "with the core full")
     for _ in range(RESETS if plain else 0):
         bench.send(rng.choices(cases[:plain], k=SPELL))
         await ClockCycles(dut.clk, rng.randrange(3, 2 * SPELL))
