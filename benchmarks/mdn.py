@@ -1,5 +1,11 @@
 """The Modification Deciding Network in software: accuracy on UD Japanese-GSD, and speed.
 
+Accuracy is the percentage of bunsetsu with a head that get the right one. "Phrases" are the subset
+that the paper attaches: nouns with a particle whose head is one of two or more later predicates.
+Settings were chosen on folds of train; dev chose nothing. The level rules are fitted without regard
+to the links, so "links off" is a model in its own right: each bunsetsu takes its best score.
+
+From raw text, gold bunsetsu are matched by character position. Times are CPU time on one thread.
 Set GINZA_PYTHON to a Python that has `ginza` and `ja-ginza`, to measure GiNZA in the same run.
 """
 
@@ -11,13 +17,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.measure import corpus, cpu_seconds, print_table
+from benchmarks.measure import corpus, cpu_seconds, print_tables
 from parsegate import mdn
-from pysim.mdn.scoring import marks, percent, scored_phrases
+from pysim.mdn.model import DATA
+from pysim.mdn.scoring import every_mark, marks, percent
 from pysim.mdn.sentences import Example, read_examples
 from pysim.mdn.training import train
 
@@ -28,29 +34,40 @@ def treebank(split: str) -> Path:
     return corpus() / "UD_Japanese-GSD" / f"{split}.conllu.gz"
 
 
+def _ablations(examples: Sequence[Example], model: mdn.Model) -> list[str]:
+    """Accuracy with all the links, with the paper's untrained links, and with none; and more."""
+
+    def heads(model: mdn.Model, engine: str = "model") -> list[dict[int, int | None]]:
+        analyses = mdn.parse_all([each.sentence for each in examples], model, engine=engine)
+        return [dict(enumerate(each.heads)) for each in analyses]
+
+    untrained = model.with_links(mdn.load_model("paper").rules.links)
+    found = [heads(model), heads(model, "float"), heads(untrained), heads(model.without_links())]
+    right = [every_mark(examples, each) for each in found]
+    changes = [on - off for on, off in zip(right[0], right[-1], strict=True)]
+    return [
+        f"{len(changes):,}",
+        *(f"{percent(each):.2f}" for each in right),
+        f"{changes.count(1)} and {changes.count(-1)}",
+        _phrase_score(examples, found[0]),
+    ]
+
+
+def _phrase_score(examples: Sequence[Example], found: Sequence[dict[int, int | None]]) -> str:
+    return f"{percent([mark for each in map(marks, examples, found) for mark in each]):.2f}"
+
+
 def accuracy_rows() -> Iterator[Sequence[object]]:
+    examples = read_examples(treebank("dev"))
     for name in ("paper", "gsd"):
-        fixed = mdn.evaluate(treebank("dev"), name)
-        real = mdn.evaluate(treebank("dev"), name, engine="float")
-        scores = fixed.uas, real.uas, fixed.without_links, fixed.nearest_predicate
-        yield name, fixed.phrases, *(f"{score:.1f}" for score in (*scores, fixed.all_bunsetsu))
+        yield name, *_ablations(examples, mdn.load_model(name))
 
 
-def cross_validation_rows(folds: int = 5) -> Iterator[Sequence[object]]:
-    """Each fifth of the training split, scored by a model trained on the rest."""
+def held_out_rows() -> Iterator[Sequence[object]]:
+    """Every fifth sentence of train, scored by a model trained on the rest."""
     examples = read_examples(treebank("train"))
-    found: dict[tuple[str, str], list[bool]] = defaultdict(list)
-    for fold in range(folds):
-        rest = [each for index, each in enumerate(examples) if index % folds != fold]
-        paper = mdn.load_model("paper")
-        trained = train(rest, paper)
-        for name, model in {"untrained": paper, "trained": trained}.items():
-            for links, variant in {"on": model, "off": model.without_links()}.items():
-                for example in examples[fold::folds]:
-                    heads = mdn.parse(example.sentence, variant).heads
-                    found[name, links] += marks(example, dict(enumerate(heads)))
-    for labels, right in found.items():
-        yield *labels, len(right), f"{percent(right):.1f}"
+    model = train([each for at, each in enumerate(examples) if at % 5], mdn.load_model("paper"))
+    yield "trained on four fifths", *_ablations(examples[::5], model)
 
 
 def spans(text: str, pieces: Sequence[str]) -> list[tuple[int, int]]:
@@ -66,22 +83,22 @@ def spans(text: str, pieces: Sequence[str]) -> list[tuple[int, int]]:
     return found
 
 
-def raw_score(examples: Sequence[Example], parses: Sequence[Sequence[Unit]]) -> str:
-    """A gold phrase's predicted head is that of its last unit whose head lies outside it."""
-    right = []
+def raw_scores(examples: Sequence[Example], parses: Sequence[Sequence[Unit]]) -> tuple[str, str]:
+    """A gold bunsetsu's predicted head is that of its last unit whose head lies outside it."""
+    found: list[dict[int, int | None]] = []
     for example, units in zip(examples, parses, strict=True):
         gold = spans(example.sentence.text, [each.text for each in example.sentence.bunsetsu])
         starts = [start for start, _ in gold]
-        for phrase, head in scored_phrases(example).items():
-            start, end = gold[phrase]
+        found.append({})
+        for at, (start, end) in enumerate(gold):
             leaving = [to for a, b, to in units if a < end and b > start and not start <= to < end]
-            right.append(bool(leaving) and bisect.bisect(starts, leaving[-1]) - 1 == head)
-    return f"{percent(right):.1f}"
+            found[-1][at] = bisect.bisect(starts, leaving[-1]) - 1 if leaving else None
+    return f"{percent(every_mark(examples, found)):.2f}", _phrase_score(examples, found)
 
 
 def units_of(analysis: mdn.Analysis) -> list[Unit]:
     """Each bunsetsu points at the main word of its head."""
-    places = spans(analysis.text, analysis.bunsetsu)
+    places = analysis.offsets
     words = [each.head.surface for each in analysis.problem.sentence.bunsetsu]
     targets = [analysis.text.rfind(word, *place) for word, place in zip(words, places, strict=True)]
     return [
@@ -90,7 +107,8 @@ def units_of(analysis: mdn.Analysis) -> list[Unit]:
     ]
 
 
-def raw_text_rows(examples: Sequence[Example]) -> Iterator[Sequence[object]]:
+def raw_text_rows() -> Iterator[Sequence[object]]:
+    examples = read_examples(treebank("dev"))
     texts = [example.sentence.text for example in examples]
     peer_rate = None
     if python := os.environ.get("GINZA_PYTHON"):
@@ -104,13 +122,13 @@ def raw_text_rows(examples: Sequence[Example]) -> Iterator[Sequence[object]]:
         )
         result = json.loads(done.stdout)
         peer_rate = len(texts) / result["seconds"]
-        yield "GiNZA", raw_score(examples, result["words"]), peer_rate, 1
+        yield f"GiNZA {result['version']}", *raw_scores(examples, result["words"]), peer_rate, 1
     for name in ("paper", "gsd"):
-        score = raw_score(examples, [units_of(each) for each in mdn.parse_all(texts, name)])
+        scores = raw_scores(examples, [units_of(each) for each in mdn.parse_all(texts, name)])
         rate = len(texts) / cpu_seconds(
             lambda name=name: [each.heads for each in mdn.parse_all(texts, name)]
         )
-        yield f"Parsegate, {name}", score, rate, rate / peer_rate if peer_rate else "not measured"
+        yield f"Parsegate, {name}", *scores, rate, rate / peer_rate if peer_rate else "not measured"
 
 
 def command_rows() -> Iterator[Sequence[object]]:
@@ -122,7 +140,7 @@ def command_rows() -> Iterator[Sequence[object]]:
             "parse, one sentence": ["parse", "--text", texts[0]],
             "parse, one sentence of 500 characters": ["parse", "--text", "本を読み、" * 100],
             f"parse --json, {len(texts):,} sentences": ["parse", "--json", lines],
-            "train": ["train", "--treebank", treebank("train"), "-o", Path(folder, "model")],
+            "the same, as CaboCha": ["parse", "--output-format", "cabocha", lines],
         }
         for name, arguments in jobs.items():
             command = [sys.executable, "-m", "parsegate", "mdn", *arguments]
@@ -137,15 +155,28 @@ def command_rows() -> Iterator[Sequence[object]]:
             )
 
 
-def main() -> None:
-    header = ["Model", "Phrases", "Fixed point", "Float", "Links off", "Nearest predicate"]
-    print_table("Accuracy on dev (%)", [*header, "All bunsetsu"], accuracy_rows())
-    header = ["Weights", "Links", "Phrases", "Accuracy (%)"]
-    print_table("Five-fold cross-validation on train", header, cross_validation_rows())
-    header = ["Parser", "Accuracy (%)", "Sentences a CPU second", "Times GiNZA"]
-    print_table("From raw text, on dev", header, raw_text_rows(read_examples(treebank("dev"))))
-    print_table("Commands, start-up included", ["Command", "CPU seconds"], command_rows())
+def training_rows() -> Iterator[Sequence[object]]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model")
+        seconds = cpu_seconds(lambda: mdn.train(treebank("train")).save(path), repeats=1)
+        same = path.read_bytes() == (DATA / "gsd.safetensors").read_bytes()
+        yield seconds, path.stat().st_size, "yes" if same else "no"
 
+
+_SCORES = ["Model", "Bunsetsu", "Fixed point", "Float", "Untrained links", "Links off"]
+_SCORES += ["Heads that the links mend and break", "Phrases alone"]
+_RAW = ["Parser", "Every bunsetsu", "Phrases alone", "Sentences a CPU second", "Times GiNZA"]
+TABLES = {
+    "accuracy": ("Accuracy on dev, bunsetsu given (%)", _SCORES, accuracy_rows),
+    "held-out": ("Accuracy on a fifth of train (%)", _SCORES, held_out_rows),
+    "raw": ("From raw text, on dev (%)", _RAW, raw_text_rows),
+    "commands": ("Commands, start-up included", ["Command", "CPU seconds"], command_rows),
+    "training": (
+        "Training gsd",
+        ["CPU seconds", "Bytes", "Equals the shipped model"],
+        training_rows,
+    ),
+}
 
 if __name__ == "__main__":
-    main()
+    print_tables(TABLES, sys.argv[1:])

@@ -1,24 +1,26 @@
-"""The Modification Deciding Network's core: exactness, clocks, area and clock rate."""
+"""The Modification Deciding Network's core: exactness, clocks, area and clock rate.
+
+The core is that of `gsd`, and the sentences are those of the dev split of UD Japanese-GSD. The host
+finds and scores the candidates; the core settles them. Each build is placed with one seed.
+"""
 
 from __future__ import annotations
 
 import statistics
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 
 from benchmarks.mdn import treebank
-from benchmarks.measure import print_table
+from benchmarks.measure import print_tables
 from parsegate import mdn
 from parsegate.building import build
 from rtl_gen.mdn.design import MdnDesign, slowest_network
 from rtl_gen.sim.exchange import simulate
 
-BUILDS = (
-    (64, "device", "ecp5-85k-6"),
-    (64, "board", "ulx3s-85f"),
-    (16, "device", "ice40-up5k"),
-    (14, "board", "icebreaker"),
-)
+Build = tuple[str, int, str, str]  # a model, its nodes, and a device or board
+LARGE = (("gsd", 64, "device", "ecp5-85k-6"),)
+SMALL = (("gsd", 12, "device", "ice40-up5k"), ("gsd", 16, "board", "tang-nano-9k"))
 
 
 def simulation_rows() -> Iterator[Sequence[object]]:
@@ -45,19 +47,20 @@ def simulation_rows() -> Iterator[Sequence[object]]:
     yield "Those that differ from the golden model at any step", differing
 
 
-def build_rows() -> Iterator[Sequence[object]]:
-    for nodes, kind, target in BUILDS:
+def build_rows(builds: Sequence[Build]) -> Iterator[Sequence[object]]:
+    for model, nodes, kind, target in builds:
         with tempfile.TemporaryDirectory() as folder:
-            mdn.generate(folder, nodes=nodes)
+            mdn.generate(folder, model, nodes=nodes)
             built = build(folder, **{kind: target})
         yield nodes, target, built.lut, built.ff, built.bram, built.dsp, built.fmax_mhz
 
 
-def main() -> None:
-    print_table("Simulated in Verilator", ["Measure", "Value"], simulation_rows())
-    header = ["Nodes", "Device or board", "LUT", "FF", "Block RAM", "DSP", "MHz"]
-    print_table("Placed and routed, one seed", header, build_rows())
-
+_BUILT = ["Nodes", "Device or board", "LUT", "FF", "Block RAM", "DSP", "MHz"]
+TABLES = {
+    "simulated": ("Simulated in Verilator", ["Measure", "Value"], simulation_rows),
+    "large": ("Placed and routed", _BUILT, lambda: build_rows(LARGE)),
+    "small": ("Placed and routed on small devices", _BUILT, lambda: build_rows(SMALL)),
+}
 
 if __name__ == "__main__":
-    main()
+    print_tables(TABLES, sys.argv[1:])

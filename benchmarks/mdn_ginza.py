@@ -27,7 +27,7 @@ def main() -> None:
         ]
         for document in documents
     ]
-    json.dump({"seconds": seconds, "words": words}, sys.stdout)
+    json.dump({"version": nlp.meta["version"], "seconds": seconds, "words": words}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.analysis import Analysis, Link, picture
-from pysim.mdn.host import analyse, staged
-from pysim.mdn.model import Model, load_model
-from pysim.mdn.problem import Arc, Corrections, Problem
+from pysim.mdn.analysis import Analysis, Attachment, Link, Word
+from pysim.mdn.host import batches, in_core, in_software
+from pysim.mdn.model import SHIPPED, Model, load_model
+from pysim.mdn.page import picture
+from pysim.mdn.problem import Arc, Corrections
 from pysim.mdn.scoring import Evaluation, read_scorable
-from pysim.mdn.sentences import JapaneseSentence, from_text, read_sentences
+from pysim.mdn.sentences import JapaneseSentence, read_sentences
 from pysim.mdn.wire import DEFAULT_NODES
 from pysim.text.files import PathLike, write_whole
 from rtl_gen.host.carrier import carrier, check_engine
@@ -28,9 +29,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Analysis",
+    "Attachment",
     "Evaluation",
     "Link",
     "Model",
+    "Word",
     "evaluate",
     "generate",
     "load_model",
@@ -43,7 +46,7 @@ __all__ = [
 
 ENGINES = ("model", "float", "amaranth", "icarus", "verilator")
 MAX_PAGE_SENTENCES = 1000
-BATCH = 64
+BATCH = 128
 
 
 def parse(
@@ -56,7 +59,7 @@ def parse(
     nodes: int = DEFAULT_NODES,
     port: Port | PathLike | None = None,
 ) -> Analysis:
-    """Analyse one sentence. `forbid` and `force` take (phrase, predicate) bunsetsu indices.
+    """Analyse one sentence. `forbid` and `force` take (modifier, head) bunsetsu indices.
 
     The engine `model` is the fixed-point golden model; the simulators run a core of `nodes` nodes.
     With `port`, the core is on a board; if the `Port` names its bundle, that gives the nodes.
@@ -87,21 +90,22 @@ def parse_all(
     check_engine(engine, ENGINES, port)
     loaded = load_model(model)
     corrections = Corrections.of(forbid, force)
-    sentences = staged(
-        lambda text: from_text(text) if isinstance(text, str) else text, texts, batch
-    )
-    problems = staged(lambda sentence: Problem.of(sentence, loaded), sentences, batch)
     if port is None and engine in ("model", "float"):
-        fixed = engine == "model"
-        return staged(lambda each: Analysis.of(each, corrections, fixed=fixed), problems, batch)
+        return in_software(batches(texts, loaded, corrections, batch), fixed=engine == "model")
 
     from rtl_gen.host.port import Port
     from rtl_gen.mdn.design import MdnDesign
 
     port = None if port is None else Port.of(port)
     built = port.design(MdnDesign) if port else None
+    if built and built.rules != loaded.rules.built_in:
+        # The core of either shipped model serves the other, with its own links.
+        shipped = [load_model(name).rules.built_in for name in SHIPPED]
+        if built.rules in shipped and loaded.rules.built_in in shipped:
+            loaded = loaded.with_links(built.rules.links)
     design = MdnDesign(loaded.rules, built.wire.nodes if built else nodes)
-    return analyse(problems, corrections, design.wire, carrier(design, engine, port))
+    problems = batches(texts, loaded, corrections, batch)
+    return in_core(problems, design.wire, carrier(design, engine, port))
 
 
 def write_html(analyses: Analysis | Iterable[Analysis], path: PathLike) -> None:
@@ -153,10 +157,11 @@ def generate(
     nodes: int = DEFAULT_NODES,
     name: str = "mdn",
     reset: str = "high",
+    force: bool = False,
 ) -> Bundle:
     """Write a bundle with a core of `nodes` nodes that has the model's link rules built in."""
     from rtl_gen.bundle.writer import write_bundle
     from rtl_gen.mdn.design import MdnDesign
 
     design = MdnDesign(load_model(model).rules, nodes)
-    return write_bundle(design, folder, name=name, reset=reset)
+    return write_bundle(design, folder, name=name, reset=reset, force=force)

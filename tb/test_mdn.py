@@ -1,10 +1,12 @@
 """The Modification Deciding Network's core against its golden model."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from parsegate import Status, mdn
+from parsegate import ParsegateError, Status, mdn
+from parsegate.board import Port, virtual_board
 from pysim.mdn.rules import LinkRule, Rules
 from pysim.wire.protocol import Kind
 from rtl_gen.bundle.manifest import Bundle
@@ -34,6 +36,7 @@ def test_a_bundle_passes_the_cocotb_bench(command, tmp_path):
         (),
         (LinkRule("strongest", {}, 255), LinkRule("cross", {"crossing": True}, -128, True)),
         (*RULES.links, LinkRule("odd", {"same_case": True}, -7), LinkRule("all", {}, 1)),
+        (LinkRule("cases", {}, 0, cases={("subject", "object"): 9, ("other", "subject"): -70}),),
         (LinkRule("weakest", {"same_phrase": False}, -255, True),),
     ],
 )
@@ -61,6 +64,7 @@ def test_64_nodes_equal_the_model_within_the_clock_budget():
 def test_every_step_of_every_dev_sentence(corpus):
     design = MdnDesign(RULES)
     analyses = list(mdn.parse_all(mdn.read_sentences(corpus / "UD_Japanese-GSD" / "dev.conllu.gz")))
+    assert sum(len(each.problem.candidates) <= 64 for each in analyses) >= 0.95 * len(analyses)
     requests = [design.wire.encode(each.problem.network, trace=True) for each in analyses]
     for analysis, exchange in zip(analyses, simulate(design, requests, "verilator"), strict=True):
         count = len(analysis.problem.candidates)
@@ -75,16 +79,30 @@ def test_every_step_of_every_dev_sentence(corpus):
 def test_parse_with_a_core_that_some_sentences_overflow(command, tmp_path, engine):
     texts = [*SENTENCES.values(), "名詞だけ"]
     (tmp_path / "in.txt").write_text("\n".join(texts), encoding="utf-8")
-    arguments = tmp_path / "in.txt", "--engine", engine, "--nodes", 5, "--json"
+    arguments = tmp_path / "in.txt", "--engine", engine, "--nodes", 7, "--json"
     status, output, _ = command("mdn", "parse", *arguments)
     results = [json.loads(line) for line in output.splitlines()]
     assert status == 0 and all(each.pop("cycles") > 0 for each in results)
     statuses = [each.pop("core_status") for each in results]
-    assert statuses == ["accept"] * 4 + ["overflow"] * 2 + ["accept"]
+    assert statuses == ["overflow" if each["nodes"] > 7 else "accept" for each in results]
+    assert {*statuses} == {"accept", "overflow"}
     assert results == [json.loads(json.dumps(each.to_json())) for each in mdn.parse_all(texts)]
 
 
+def test_a_core_with_the_links_of_paper_serves_gsd(tmp_path):
+    """The first release's `gsd` had those links, so this is what its users' boards hold."""
+    mdn.generate(tmp_path, "paper", nodes=8)
+    released = Bundle.open(Path(__file__).parents[1] / "tests" / "stored" / "bundle-v1-mdn")
+    assert Bundle.open(tmp_path).manifest.build_id[:8] == released.manifest.build_id[:8]
+    with virtual_board(tmp_path, simulator="icarus") as board:
+        port = Port(board.port, tmp_path, timeout=600)
+        analysis = mdn.parse("犬と猫が走る", port=port)
+        assert (analysis.core_status, analysis.heads) == (Status.ACCEPT, [1, 2, None])
+        with pytest.raises(ParsegateError, match="generated from another"):
+            mdn.parse("犬と猫が走る", mdn.load_model().without_links(), port=port)
+
+
 def test_corrections_with_a_core():
-    analysis = mdn.parse(SENTENCES[1], forbid=[(1, 5)], engine="amaranth", nodes=4)
+    analysis = mdn.parse(SENTENCES[1], forbid=[(1, 5)], engine="amaranth", nodes=9)
     assert (analysis.core_status, analysis.heads[1]) == (Status.ACCEPT, 3)
-    assert mdn.parse(SENTENCES[6], forbid=[(3, 4)], engine="amaranth", nodes=6).heads[1] == 6
+    assert mdn.parse(SENTENCES[6], forbid=[(3, 4)], engine="amaranth", nodes=12).heads[1] == 6

@@ -13,7 +13,12 @@ from typing import TextIO
 
 from parsegate import mdn
 from parsegate.cli.bundle_options import add_bundle_arguments, report_bundle
-from parsegate.cli.options import add_source_arguments, bounded_int
+from parsegate.cli.options import (
+    add_encoding_argument,
+    add_source_arguments,
+    bounded_int,
+    input_encoding,
+)
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
 from pysim.errors import ParsegateError
@@ -23,6 +28,12 @@ from pysim.text.files import write_whole
 from pysim.wire.protocol import Status
 
 _PROMPT = "forbid I:J, force I:J, undo, or Enter to accept> "
+_FORMATS: dict[str, Callable[[mdn.Analysis], str]] = {
+    "text": lambda analysis: f"{analysis}\n",
+    "json": lambda analysis: json.dumps(analysis.to_json(), ensure_ascii=False) + "\n",
+    "cabocha": mdn.Analysis.to_cabocha,
+    "conllu": mdn.Analysis.to_conllu,
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,10 +52,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         )
         return command
 
-    command = action("parse", _parse, "attach the phrases of Japanese sentences")
+    command = action("parse", _parse, "find the head of each bunsetsu in Japanese sentences")
     add_source_arguments(command, "CoNLL-U, or one sentence a line")
-    about = "of INPUT, such as cp932 (Shift_JIS) or euc-jp (default: utf-8)"
-    command.add_argument("--encoding", metavar="E", default="utf-8", help=about)
+    add_encoding_argument(command)
+    about = "cabocha is CaboCha's lattice format (default: text)"
+    command.add_argument("--output-format", choices=_FORMATS, help=about)
     for flag in ("forbid", "force"):
         about = f"{flag} that bunsetsu I, counted from 0, modifies J; may be repeated"
         command.add_argument(
@@ -116,12 +128,16 @@ def _parse(args: argparse.Namespace) -> int:
         raise ParsegateError(
             "--interactive reads its answers from standard input; give --text or INPUT"
         )
+    if args.json and args.output_format not in (None, "json"):
+        raise ParsegateError(f"--json and --output-format {args.output_format} exclude each other")
+    form = args.output_format or ("json" if args.json else "text")
+    encoding = input_encoding(args)
     model = _model(args)
     # Whoever feeds a pipe or a terminal may be waiting for each answer.
     live = args.interactive or not os.path.isfile(args.input or "-")  # noqa: PTH113
     engine = {"engine": args.engine, "nodes": args.nodes, "batch": 1 if live else mdn.BATCH}
     engine["port"] = port_from(args)
-    sentences = mdn.read_sentences(args.input, args.encoding) if args.text is None else [args.text]
+    sentences = mdn.read_sentences(args.input, encoding) if args.text is None else [args.text]
     analyses = mdn.parse_all(sentences, model, forbid=args.forbid, force=args.force, **engine)
     if args.interactive:
         analyses = (_converse(each, sys.stderr) for each in analyses)
@@ -129,7 +145,9 @@ def _parse(args: argparse.Namespace) -> int:
 
     def printed(analyses: Iterable[mdn.Analysis]) -> Iterator[mdn.Analysis]:
         for each in analyses:
-            print(json.dumps(each.to_json(), ensure_ascii=False) if args.json else each, flush=live)
+            print(_FORMATS[form](each), end="", flush=live)
+            if each.problem.too_long and form in ("cabocha", "conllu"):
+                print(ParsegateError(str(each), each.problem.sentence.location), file=sys.stderr)
             statuses.add(each.status)
             yield each
 
@@ -187,13 +205,14 @@ def _print_evaluation(evaluation: mdn.Evaluation, as_json: bool) -> None:
         f"  attached correctly  {evaluation.uas:.2f}%\n"
         f"  with the links off  {evaluation.without_links:.2f}%\n"
         f"  nearest predicate   {evaluation.nearest_predicate:.2f}%\n"
-        f"all bunsetsu          {evaluation.all_bunsetsu:.2f}%"
+        f"all bunsetsu          {evaluation.all_bunsetsu:.2f}%\n"
+        f"  with the links off  {evaluation.all_without_links:.2f}%"
     )
 
 
 def _generate(args: argparse.Namespace) -> int:
     options = {"nodes": args.nodes, "name": args.name or "mdn", "reset": args.reset}
-    report_bundle(args, mdn.generate(args.output, _model(args), **options))
+    report_bundle(args, mdn.generate(args.output, _model(args), force=args.force, **options))
     return 0
 
 

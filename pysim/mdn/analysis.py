@@ -2,25 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from pysim.mdn.network import LEVELS, START_LEVEL, STEPS, THRESHOLD, Equilibrium, relations
-from pysim.mdn.problem import Arc, Corrections, Problem, main_heads
+from pysim.mdn import formats
+from pysim.mdn.bunsetsu import Bunsetsu
+from pysim.mdn.candidates import CandidateArc
+from pysim.mdn.network import Equilibrium
+from pysim.mdn.page import picture
+from pysim.mdn.problem import Arc, Corrections, Problem, main_heads, problems_of, solve
+from pysim.mdn.reasons import Reasons
 from pysim.mdn.tree import complete_tree
-from pysim.pages import asset, embed, page
+from pysim.pages import embed
 from pysim.wire.protocol import Status
 
-RULES_SHOWN = 3
-VOTES_SHOWN = 8
+
+class Attachment(NamedTuple):
+    """A bunsetsu and its main head. `rules` favoured that most over its strongest rival."""
+
+    modifier: int
+    head: int
+    relation: str  # a deep case, or adnominal, coordinate or adverbial
+    rules: tuple[str, ...]
+
+
+class Word(NamedTuple):
+    """A morpheme, which is `text[start:end]` but for any spaces."""
+
+    surface: str
+    lemma: str
+    pos: str
+    start: int
+    end: int
+    bunsetsu: int
 
 
 class Link(NamedTuple):
-    """A chosen candidate. `rules` favoured it most over its strongest rival."""
+    """A chosen candidate that fills a slot of a predicate."""
 
     phrase: int
     verb: int
@@ -33,19 +53,11 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
-    original: Problem  # before any corrections
     problem: Problem
     outcome: Equilibrium
     fixed: bool = True
     core_status: Status | None = None  # what a hardware engine answered
     cycles: int | None = None
-
-    @classmethod
-    def of(
-        cls, original: Problem, corrections: Corrections | None = None, *, fixed: bool = True
-    ) -> Analysis:
-        problem = original.corrected(corrections) if corrections else original
-        return cls(original, *problem.solvable(fixed=fixed), fixed)
 
     def correct(self, *, forbid: Iterable[Arc] = (), force: Iterable[Arc] = ()) -> Analysis:
         """Settle again with more corrections, each of which overrides an opposite one."""
@@ -54,7 +66,8 @@ class Analysis:
         moved = {phrase for phrase, _ in new.force}
         kept = {arc for arc in old.force - new.forbid if arc[0] not in moved}
         merged = Corrections(old.forbid - new.force | new.forbid, new.force | kept)
-        return Analysis.of(self.original, merged, fixed=self.fixed)
+        [problems] = problems_of([self.problem.sentence], self.problem.model, merged)
+        return Analysis(*next(solve(problems, fixed=self.fixed)), self.fixed)
 
     @property
     def status(self) -> Status:
@@ -76,62 +89,81 @@ class Analysis:
         if self.problem.too_long:
             return []
         candidates, chosen = self.problem.candidates, self.outcome.chosen
+        main = main_heads(candidates, chosen)
+        if not self.problem.model.phrases_only:
+            return list(map(main.get, range(sum(map(len, self.problem.sentence.parts)))))
         arcs = [(candidates[node].phrase, candidates[node].verb) for node in chosen]
-        return complete_tree(self.problem.sentence, self._main_heads, arcs)
+        return complete_tree(self.problem.sentence, main, arcs)
 
     @cached_property
     def links(self) -> list[Link]:
-        """Every chosen candidate, in the order of the sentence."""
-        candidates, scores = self.problem.candidates, self.problem.scores
-        rivals: dict[int, int] = {}
-        for node in sorted({*range(len(candidates))} - {*self.outcome.chosen}):
-            phrase = candidates[node].phrase
-            if phrase not in rivals or scores[node] > scores[rivals[phrase]]:
-                rivals[phrase] = node
-        links = []
-        for node in sorted(self.outcome.chosen):
-            each = candidates[node]
-            rules = self._deciding_rules(node, rivals.get(each.phrase))
-            links.append(
-                Link(each.phrase, each.verb, each.frame, each.meaning, each.slot, each.case, rules)
-            )
-        return links
+        """Every chosen candidate with a deep case, in the order of the sentence."""
+        return [
+            Link(each.phrase, each.verb, each.frame, each.meaning, each.slot, each.case, rules)
+            for each, rules in self._winners
+            if each.case
+        ]
 
-    def _deciding_rules(self, node: int, rival: int | None) -> tuple[str, ...]:
-        """Level rules if they prefer the node to its rival; otherwise the links overruled them."""
-        problem = self.problem
-        each = problem.candidates[node]
-        if (each.phrase, each.verb) in problem.corrections.force:
-            return ("forced",)
-        names: tuple[str, ...] = ()
-        if each.shared and (rival is None or self._main_heads[each.phrase] != each.verb):
-            names = self._link_rules(node, None)
-        elif rival is not None and problem.scores[node] > problem.scores[rival]:
-            margins = problem.votes[:, node] - problem.votes[:, rival]
-            strongest = (-margins).argsort(kind="stable")[:RULES_SHOWN].tolist()
-            rules = problem.model.rules.weighted
-            names = tuple([rules[index].name for index in strongest if margins[index] > 0])
-        elif rival is not None:
-            names = self._link_rules(node, rival) or ("average-level",)
-        if any(phrase == each.phrase for phrase, _ in problem.corrections.forbid):
-            return ("forbidden-rival", *names)
-        return names or ("only-candidate",)
+    @property
+    def attachments(self) -> list[Attachment]:
+        """One for each bunsetsu that has a head."""
+        return list(self.attachment_of.values())
 
     @cached_property
-    def _main_heads(self) -> dict[int, int]:
-        return main_heads(self.problem.candidates, self.outcome.chosen)
+    def attachment_of(self) -> dict[int, Attachment]:
+        winners = {each[:2]: (each, rules) for each, rules in self._winners}
+        attachments = {}
+        for at, head in enumerate(self.heads):
+            if head is not None:
+                by_kind = CandidateArc(at, head, 0, 0, "", 0, ""), ()
+                each, rules = winners.get((at, head), by_kind)
+                attachments[at] = Attachment(at, head, self.relation(each), rules)
+        return attachments
 
-    def _link_rules(self, node: int, rival: int | None) -> tuple[str, ...]:
-        """The link rules through which the other winners helped `node` more than `rival`."""
-        nodes = self.problem.network.nodes
-        others = [each for each in self.outcome.chosen if each != node]
-        relation = relations(nodes[[node, node if rival is None else rival, *others]])[:2, 2:]
-        margins = {}
-        for rule in self.problem.model.rules.links:
-            own, rivals = rule.holds[relation].sum(axis=1).tolist()
-            margins[rule.name] = rule.weight * (own if rival is None else own - rivals)
-        helpful = [name for name in margins if margins[name] > 0]
-        return tuple(sorted(helpful, key=lambda name: -margins[name])[:RULES_SHOWN])
+    def relation(self, candidate: CandidateArc) -> str:
+        if candidate.case:
+            return candidate.case
+        modifier, head = self._bunsetsu[candidate.phrase], self._bunsetsu[candidate.verb]
+        if modifier.role in ("genitive", "adnominal"):
+            return "adnominal"
+        if head.kind == "noun" and modifier.role == "coordinate":
+            return "coordinate"
+        return "adverbial" if head.is_predicate or modifier.kind != "noun" else "adnominal"
+
+    @cached_property
+    def morphemes(self) -> list[Word]:
+        spans = self.problem.sentence.spans() if self.heads else []
+        return [
+            Word(word.surface, word.lemma, word.pos, start, end, at)
+            for at, (each, own) in enumerate(zip(self._bunsetsu, spans, strict=False))
+            for word, (start, end) in zip(each.tokens, own, strict=True)
+        ]
+
+    @property
+    def offsets(self) -> list[tuple[int, int]]:
+        """Where each bunsetsu starts and ends in the text."""
+        starts = {word.bunsetsu: word.start for word in reversed(self.morphemes)}
+        ends = {word.bunsetsu: word.end for word in self.morphemes}
+        return [(starts[at], end) for at, end in ends.items()]
+
+    @cached_property
+    def reasons(self) -> Reasons:
+        return Reasons(self.problem, self.outcome.chosen)
+
+    @cached_property
+    def _bunsetsu(self) -> list[Bunsetsu]:
+        return self.problem.sentence.bunsetsu
+
+    @cached_property
+    def _winners(self) -> list[tuple[CandidateArc, tuple[str, ...]]]:
+        candidates = self.problem.candidates
+        return [(candidates[n], self.reasons.for_winner(n)) for n in sorted(self.outcome.chosen)]
+
+    def to_cabocha(self) -> str:
+        return formats.to_cabocha(self)
+
+    def to_conllu(self) -> str:
+        return formats.to_conllu(self)
 
     def to_json(self) -> dict[str, Any]:
         result = {
@@ -140,6 +172,9 @@ class Analysis:
             "bunsetsu": self.bunsetsu,
             "heads": self.heads,
             "links": [link._asdict() for link in self.links],
+            "attachments": [each._asdict() for each in self.attachments],
+            "offsets": self.offsets,
+            "morphemes": [word._asdict() for word in self.morphemes],
             "nodes": len(self.problem.candidates),
             "rounds": self.outcome.rounds,
         }
@@ -160,7 +195,13 @@ class Analysis:
                 f"  {names[index]} -> {names[link.verb]}  {link.case} of "
                 f'"{link.meaning}"  [{", ".join(link.rules)}]'
                 for link in sorted(links, key=lambda link: link.verb != head)
-            ] or [f"  {names[index]}" + ("" if head is None else f" -> {names[head]}")]
+            ]
+            if head is None:
+                lines.append(f"  {names[index]}")
+            elif not any(link.verb == head for link in links):
+                _, _, relation, rules = self.attachment_of[index]
+                reasons = f"  [{', '.join(rules)}]" if rules else ""
+                lines.append(f"  {names[index]} -> {names[head]}  {relation}{reasons}")
         if self.core_status is Status.OVERFLOW:
             nodes = len(self.problem.candidates)
             lines.append(f"  overflow: {nodes} nodes do not fit the core; settled in software")
@@ -170,42 +211,5 @@ class Analysis:
 
     __repr__ = __str__
 
-    def page_data(self) -> dict[str, Any]:
-        problem = self.problem
-        levels = self.outcome.levels
-        if levels is None:
-            levels = problem.settle().levels
-        assert levels is not None
-        decided = dict(zip(sorted(self.outcome.chosen), self.links, strict=True))
-        rules = problem.model.rules.weighted
-        nodes = []
-        for node, each in enumerate(problem.candidates):
-            votes = problem.votes[:, node]
-            largest = np.argsort(-abs(votes), kind="stable")[:VOTES_SHOWN]
-            nodes.append(
-                {
-                    **{"phrase": each.phrase, "verb": each.verb, "sense": each.sense},
-                    **{"meaning": each.meaning, "case": each.case},
-                    "drive": round(problem.network.drives[node]),
-                    "levels": [START_LEVEL, *np.rint(levels[:, node]).astype(int).tolist()],
-                    "votes": [
-                        (rules[row].name, round(votes[row], 2)) for row in largest if votes[row]
-                    ],
-                    "decidedBy": decided[node].rules if node in decided else None,
-                }
-            )
-        return {
-            **{"text": self.text, "bunsetsu": self.bunsetsu, "heads": self.heads},
-            **{"nodes": nodes, "steps": len(levels) + 1, "message": problem.too_long},
-        }
-
     def _repr_html_(self) -> str:
         return embed(picture([self]), height=720)
-
-
-def picture(analyses: Sequence[Analysis]) -> str:
-    """One self-contained HTML page, with a menu if there are several sentences."""
-    sentences = [analysis.page_data() for analysis in analyses]
-    data = {"sentences": sentences, "steps": STEPS, "threshold": THRESHOLD, "top": LEVELS.high}
-    script, style = asset("pysim.mdn", "page.js"), asset("pysim.mdn", "page.css")
-    return page("Modification Deciding Network", data, script, style, steps=sentences[0]["steps"])

@@ -21,7 +21,17 @@ FORMS = (
     *("final", "adnominal", "nominal", "adverbial", "continuative", "te"),
     *("conditional", "conjunctive", "quoted", "question"),
 )
+# What a bunsetsu is as a modifier.
+ROLES = (
+    *("topic", "topic-comma", "subject", "object", "dative", "phrase", "phrase-comma"),
+    *("coordinate", "genitive", "adnominal", "adverbial", "adverbial-comma", "conjunction"),
+    *("clause", "clause-comma", "subordinate"),
+)
 
+_NOUNS, _PREDICATES, _BREAKS, _ENDS = range(4)  # the kinds of head that modifiers seek
+_COORDINATING_PARTICLES = ("と", "や", "とか", "か")
+COORDINATORS = ("または", "又は", "および", "及び", "あるいは", "もしくは", "並びに", "かつ")
+_PHRASE_ROLES = {"は": "topic", "が": "subject", "を": "object", "に": "dative"}
 _KINDS = {VERB: "verb", ADJECTIVE: "adjective", ADJECTIVAL_NOUN: "adjectival", ADVERB: "adverb"}
 _KINDS |= {NOUN: "noun", PRONOUN: "noun", DETERMINER: "determiner", "接続詞": "conjunction"}
 _VOICES = {"れる": "passive", "られる": "passive", "せる": "causative", "させる": "causative"}
@@ -52,6 +62,7 @@ class Bunsetsu:
     """Content words, and the function words and punctuation that follow them."""
 
     def __init__(self, tokens: Sequence[Morpheme], *, last: bool) -> None:
+        self.tokens = [token for token in tokens if token.surface.strip()] or list(tokens)
         self.text = "".join([token.surface for token in tokens])
         self.last = last
         words = [token for token in tokens if token.role not in PUNCTUATION]
@@ -85,6 +96,39 @@ class Bunsetsu:
         for word in self.function:
             self.voice = _VOICES.get(word.lemma, self.voice)
         self.form = self._form(words[-1]) if self.is_predicate else ""
+        self.role = self._role()
+
+    @property
+    def seeks(self) -> int:
+        """The kind of head that it usually has: a bit's number in `suitable_for`."""
+        if self.role in ("genitive", "adnominal", "coordinate"):
+            return _NOUNS
+        if self.role == "conjunction":
+            return _ENDS
+        pauses = self.role in ("adverbial-comma", "clause-comma", "subordinate")
+        return _BREAKS if pauses else _PREDICATES
+
+    def _role(self) -> str:
+        comma = "-comma" * self.comma
+        if self.is_phrase:
+            if self.suffix in _COORDINATING_PARTICLES:
+                return "coordinate"
+            role = _PHRASE_ROLES.get(self.ending, "phrase")
+            return "phrase-comma" if comma and role != "topic" else role + comma
+        if self.form == "adnominal" or self.kind == "determiner":
+            return "adnominal"
+        if self.form in ("conjunctive", "conditional"):
+            return "subordinate"
+        if self.is_predicate and self.form != "adverbial":
+            return "clause" + comma
+        if self.ending == "の":
+            return "genitive"
+        if self.kind == "conjunction":
+            return "coordinate" if self.text.startswith(COORDINATORS) else "conjunction"
+        is_adverbial = self.head.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
+        if self.kind == "noun" and not self.is_predicate and not is_adverbial:
+            return "coordinate"
+        return "adverbial" + comma
 
     def _form(self, final: Morpheme) -> str:
         if self.last:
@@ -117,6 +161,14 @@ class Bunsetsu:
 
     def __repr__(self) -> str:
         return f"Bunsetsu({self.text!r})"
+
+
+def suitable_for(head: Bunsetsu) -> int:
+    """A bit for each kind of head that this bunsetsu is."""
+    ends = head.last or (head.closes > 0 and head.form == "quoted")
+    breaks = ends or (head.comma and head.form not in ("", "adnominal", "adverbial"))
+    kinds = (head.kind == "noun") << _NOUNS | head.is_predicate << _PREDICATES
+    return kinds | breaks << _BREAKS | ends << _ENDS
 
 
 def _is_plain(word: Morpheme) -> bool:

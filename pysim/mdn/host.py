@@ -3,39 +3,47 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
+from pysim.errors import ParsegateError
 from pysim.mdn.analysis import Analysis
-from pysim.mdn.problem import Corrections, Problem
+from pysim.mdn.model import Model
+from pysim.mdn.problem import Corrections, Problem, problems_of, solve
+from pysim.mdn.sentences import JapaneseSentence, from_text
 from pysim.mdn.wire import MdnWire
 from pysim.wire.protocol import Carrier, Status, carried
 
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
+
+def batches(
+    texts: Iterable[str | JapaneseSentence], model: Model, corrections: Corrections, size: int
+) -> Iterator[list[Problem]]:
+    """The problems, at most `size` at a time. What precedes a bad text comes before its error."""
+    remaining = (from_text(text) if isinstance(text, str) else text for text in texts)
+    while True:
+        sentences: list[JapaneseSentence] = []
+        try:
+            sentences.extend(itertools.islice(remaining, max(1, size)))
+        except ParsegateError:
+            yield from problems_of(sentences, model, corrections)
+            raise
+        if not sentences:
+            return
+        yield from problems_of(sentences, model, corrections)
 
 
-def staged(stage: Callable[[_In], _Out], items: Iterable[_In], batch: int) -> Iterator[_Out]:
-    """`map`, a batch at a time, so that one stage's tables stay in the processor's caches."""
-    remaining = iter(items)
-    while some := list(itertools.islice(remaining, max(1, batch))):
-        yield from [stage(item) for item in some]
+def in_software(problems: Iterable[list[Problem]], *, fixed: bool) -> Iterator[Analysis]:
+    return (Analysis(*each, fixed) for batch in problems for each in solve(batch, fixed=fixed))
 
 
-def analyse(
-    problems: Iterable[Problem], corrections: Corrections, wire: MdnWire, carry: Carrier
-) -> Iterator[Analysis]:
+def in_core(problems: Iterable[list[Problem]], wire: MdnWire, carry: Carrier) -> Iterator[Analysis]:
     """Settle each problem in the core, or in software if the core has too few nodes for it."""
-    pairs = ((each, each.corrected(corrections)) for each in problems)
-    answers = carried(carry, pairs, lambda pair: wire.encode(pair[1].network))
-    for (original, problem), response, cycles in answers:
+    singly = itertools.chain.from_iterable(problems)
+    for problem, response, cycles in carried(carry, singly, lambda each: wire.encode(each.network)):
         outcome = wire.decode(response, len(problem.candidates))
         if outcome is None:
-            analysis = Analysis.of(original, corrections)
-            yield replace(analysis, core_status=Status.OVERFLOW, cycles=cycles)
+            solved = next(solve([problem], fixed=True))
+            yield Analysis(*solved, core_status=Status.OVERFLOW, cycles=cycles)
         elif problem.stranded(outcome):
-            # Only corrections and users' own complete exclusions can do this; software searches.
-            yield Analysis.of(original, corrections)
+            yield Analysis(*problem.search())
         else:
-            yield Analysis(original, problem, outcome, core_status=Status.ACCEPT, cycles=cycles)
+            yield Analysis(problem, outcome, core_status=Status.ACCEPT, cycles=cycles)

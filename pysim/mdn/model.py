@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import functools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pysim.errors import Location, ParsegateError
+from pysim.mdn import context_rule
+from pysim.mdn.candidates import Candidates
+from pysim.mdn.context_rule import ContextRule
+from pysim.mdn.level_table import Fingerprints, LevelTable
 from pysim.mdn.lexicon import CaseLexicon
-from pysim.mdn.rules import Rules
+from pysim.mdn.rules import LinkRule, Rules
 from pysim.mdn.tables import read_toml
 from pysim.modelfile import ModelFile, read_model
 from pysim.text.files import PathLike
 
-KIND, VERSION = "mdn", 1
+KIND, VERSION = "mdn", 2
 SHIPPED = ("gsd", "paper")
 DATA = Path(__file__).parent / "data"
 
@@ -23,23 +30,47 @@ DATA = Path(__file__).parent / "data"
 class Model:
     rules: Rules
     lexicon: CaseLexicon
+    context: ContextRule | None = None
+    phrases_only: bool = False  # format 1, whose weights know only phrases and predicates
+
+    @property
+    def voters(self) -> list[str]:
+        """The names of the rows of `votes`."""
+        names = [rule.name for rule in self.rules.weighted]
+        return [*names, context_rule.NAME] if self.context else names
+
+    def votes(self, candidates: Candidates) -> NDArray[np.float64]:
+        """What each level rule (a row) adds to each candidate's score (a column)."""
+        votes = self._levels.votes(Fingerprints(candidates.facts))
+        return np.vstack([votes, self.context.votes(candidates)]) if self.context else votes
+
+    @functools.cached_property
+    def _levels(self) -> LevelTable:
+        return LevelTable(self.rules.weighted)
 
     def extended(self, *, rules: PathLike | None = None, lexicon: PathLike | None = None) -> Model:
         """This model, with the entries of a rule file and of a lexicon file laid over its own."""
-        return Model(
-            Rules.from_table(read_toml(rules), str(rules), self.rules) if rules else self.rules,
-            CaseLexicon.from_table(read_toml(lexicon), str(lexicon), self.lexicon)
-            if lexicon
-            else self.lexicon,
-        )
+        model = self
+        if rules:
+            model = replace(model, rules=Rules.from_table(read_toml(rules), str(rules), self.rules))
+        if lexicon:
+            entries = CaseLexicon.from_table(read_toml(lexicon), str(lexicon), self.lexicon)
+            model = replace(model, lexicon=entries)
+        return model
+
+    def with_links(self, links: tuple[LinkRule, ...]) -> Model:
+        return replace(self, rules=Rules(links, self.rules.levels))
 
     def without_links(self) -> Model:
         """This model with its level rules alone, to see what spreading activation adds."""
-        return Model(Rules(levels=self.rules.levels), self.lexicon)
+        return self.with_links(())
 
     def save(self, path: PathLike) -> None:
         settings = {"rules": self.rules.to_table(), "lexicon": self.lexicon.to_table()}
-        ModelFile(KIND, VERSION, settings, {}).write(path)
+        if self.context:
+            settings[context_rule.NAME] = self.context.vocabulary.values
+        arrays = self.context.arrays if self.context else {}
+        ModelFile(KIND, 1 if self.phrases_only else VERSION, settings, arrays).write(path)
 
 
 def load_model(model: Model | PathLike = "gsd") -> Model:
@@ -55,6 +86,8 @@ def load_model(model: Model | PathLike = "gsd") -> Model:
     return Model(
         Rules.from_table(file.setting("rules", dict), file.source),
         CaseLexicon.from_table(file.setting("lexicon", dict), file.source),
+        ContextRule.from_file(file) if context_rule.NAME in file.settings else None,
+        phrases_only=file.version == 1,
     )
 
 

@@ -28,10 +28,10 @@ from pysim.mdn.bunsetsu import (
 )
 
 _PREFIX, _SUFFIX = "接頭辞", "接尾辞"
-_BLANK = r"\s\u200b\u2060\ufeff"
-_SPACED_SCRIPT = rf"(?![{_BLANK}])[!-\u1fff０-９Ａ-Ｚａ-ｚ]"
-_BLANKS = re.compile(f"[{_BLANK}]+")
-_IDLE_BLANKS = re.compile(f"(?<={_SPACED_SCRIPT})([{_BLANK}]+)(?={_SPACED_SCRIPT})|[{_BLANK}]+")
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u2060\ufeff"
+_SPACED_SCRIPT = rf"(?![{BLANKS}])[!-\u1fff０-９Ａ-Ｚａ-ｚ]"
+_NO_BLANKS = dict.fromkeys(map(ord, BLANKS))
+_IDLE_BLANKS = re.compile(f"(?<={_SPACED_SCRIPT})([{BLANKS}]+)(?={_SPACED_SCRIPT})|[{BLANKS}]+")
 # After a stop, these show that it was part of a name or a quotation, as in けいおん!の.
 _BINDING_PARTICLES = frozenset(
     {"の", "は", "が", "を", "に", "と", "も", "や", "へ", "って", "など"}
@@ -121,7 +121,7 @@ def words_of(text: str) -> list[Morpheme]:
 
 
 def without_blanks(text: str) -> str:
-    return _BLANKS.sub("", text)
+    return text.translate(_NO_BLANKS)
 
 
 def split_sentences(text: str) -> list[list[list[Morpheme]]]:

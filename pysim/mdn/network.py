@@ -5,13 +5,14 @@ In fixed point this is the golden model of the core. Levels, drives and weights 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pysim.fixed import Integers, Range, quantise, round_shift, saturate
+from pysim.mdn.lexicon import DEEP_CASES
 
 Numbers = NDArray[Any]
 Flags = NDArray[np.bool_]
@@ -31,6 +32,9 @@ RELATIONS = (
     *("crossing", "both_obligatory", "both_shared"),
 )
 SAME_NODE = 0b1111  # no two nodes agree in phrase, verb, frame and case
+CASE_COUNT = len(DEEP_CASES)
+TABLE_SHAPE = (1 << len(RELATIONS), CASE_COUNT, CASE_COUNT)
+_BLOCK = 1 << 16  # pairs of nodes that are related at a time
 
 
 class Node(NamedTuple):
@@ -45,10 +49,40 @@ class Node(NamedTuple):
 
 
 class LinkTable(NamedTuple):
-    """For each relation, the weight of the link and whether it is a complete exclusion."""
+    weights: Integers  # by relation, the case of the earlier phrase, and that of the later
+    complete: Flags  # by relation: whether the link is a complete exclusion
 
-    weights: Integers
-    complete: Flags
+
+class Links(NamedTuple):
+    """Links between the nodes of several networks, which are numbered end to end."""
+
+    target: Integers
+    source: Integers
+    entry: Integers  # in the flattened `LinkTable.weights`
+
+    @classmethod
+    def of(cls, networks: Sequence[CandidateNetwork], wanted: Flags) -> Links:
+        """The links whose entry is `wanted`, which has the shape of `LinkTable.weights`."""
+        sizes = np.array([len(network.nodes) for network in networks])
+        fields = np.concatenate([network.nodes for network in networks]).T.astype(np.int32)
+        partners = sizes.repeat(sizes)
+        firsts = (sizes.cumsum() - sizes).repeat(sizes)
+        found = []
+        for some in np.array_split(np.arange(len(partners)), 1 + partners.sum() // _BLOCK):
+            counts = partners[some]
+            target = some.repeat(counts)
+            source = np.arange(len(target)) + (firsts[some] - counts.cumsum() + counts).repeat(
+                counts
+            )
+            target, source = target[target < source], source[target < source]
+            entry = entries(fields.take(target, axis=1), fields.take(source, axis=1))
+            found.append(np.array([target, source, entry])[:, wanted.ravel()[entry]])
+        one_way = np.concatenate(found, axis=1)
+        return cls(*np.concatenate([one_way, one_way[[1, 0, 2]]], axis=1))
+
+    def inputs(self, weights: Numbers, levels: Numbers) -> Numbers:
+        """Each node's weighted sum, given a weight for each link. Doubles hold integers exactly."""
+        return np.bincount(self.target, weights * levels[self.source], len(levels))
 
 
 class CandidateNetwork(NamedTuple):
@@ -65,78 +99,104 @@ class Equilibrium(NamedTuple):
     levels: Numbers | None  # a row for each step; the core sends them only on request
 
 
-def relations(nodes: Integers) -> NDArray[np.uint8]:
-    """The relation of every node to every other."""
-    phrase, verb, frame, case, obligatory, shared = nodes.T[:, :, None]
-    overlaps = (phrase < phrase.T) & (verb > phrase.T) & (verb < verb.T)
+def relate(one: Numbers, other: Numbers) -> Integers:
+    """The relations between nodes, whose fields lie along the first axis."""
+    a, b = Node(*one), Node(*other)
+    crossing = (a.phrase < b.phrase) & (b.phrase < a.verb) & (a.verb < b.verb)
+    crossing |= (b.phrase < a.phrase) & (a.phrase < b.verb) & (b.verb < a.verb)
     answers = [
-        *(phrase == phrase.T, verb == verb.T, frame == frame.T, case == case.T),
-        *(overlaps | overlaps.T, obligatory & obligatory.T > 0, shared & shared.T > 0),
+        *(a.phrase == b.phrase, a.verb == b.verb, a.frame == b.frame, a.case == b.case),
+        *(crossing, a.obligatory & b.obligatory, a.shared & b.shared),
     ]
-    return np.packbits(answers, axis=0, bitorder="little").reshape(overlaps.shape)
+    return np.asarray(sum(answer << bit for bit, answer in enumerate(answers)))
 
 
-def spread(levels: Numbers, drives: Numbers, weights: Numbers, delta2: float = DELTA2) -> Numbers:
-    """One step of section 7, for all nodes at once."""
-    return saturate(levels + drives + delta2 * (weights @ levels), LEVELS)
+def entries(one: Numbers, other: Numbers) -> Integers:
+    """Where the links between nodes are in the flattened `LinkTable.weights`."""
+    a, b = Node(*one), Node(*other)
+    # Nodes of one phrase go in the order of their cases, so that every link is symmetric.
+    in_order = (a.phrase < b.phrase) | (a.phrase == b.phrase) & (a.case < b.case)
+    cases = np.where(in_order, a.case * CASE_COUNT + b.case, b.case * CASE_COUNT + a.case)
+    return np.asarray(relate(one, other) * CASE_COUNT**2 + cases)
 
 
-def spread_fixed(levels: Integers, drives: Integers, weights: Integers) -> Integers:
-    return saturate(levels + drives + round_shift(weights @ levels, WEIGHT_SHIFT), LEVELS)
+def spread(levels: Numbers, drives: Numbers, inputs: Numbers, delta2: float = DELTA2) -> Numbers:
+    """One step of section 7, for all nodes at once. `inputs` are the weighted sums."""
+    return saturate(levels + drives + delta2 * inputs, LEVELS)
 
 
-def settle(network: CandidateNetwork, links: LinkTable) -> Equilibrium:
+def spread_fixed(levels: Numbers, drives: Numbers, inputs: Numbers) -> Numbers:
+    return saturate(levels + drives + round_shift(inputs.astype(np.int64), WEIGHT_SHIFT), LEVELS)
+
+
+def settle(network: CandidateNetwork, table: LinkTable) -> Equilibrium:
     """Run the rounds, in fixed point if the drives are integers, and choose the winners."""
-    count = len(network.nodes)
-    if count == 0:
-        return Equilibrium([], 0, np.zeros((0, 0), np.int64))
-    fixed = network.drives.dtype.kind == "i"
-    relation = relations(network.nodes)
-    complete = links.complete[relation]
-    weights = links.weights[relation].astype(network.drives.dtype, copy=False)
-    drives = network.drives.copy()
-    levels = np.full(count, START_LEVEL, drives.dtype)
-    history = np.empty((MAX_ROUNDS, STEPS, count), drives.dtype)
-    for rounds in range(1, MAX_ROUNDS + 1):
-        _run_round(history[rounds - 1], spread_fixed if fixed else spread, levels, drives, weights)
-        levels = history[rounds - 1, -1]
-        active = levels > THRESHOLD
-        if not (complete @ active)[active].any():
+    return settle_all([network], table)[0]
+
+
+def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[Equilibrium]:
+    """Settle several networks side by side, which is much faster than one by one."""
+    if not networks:
+        return []
+    links = Links.of(networks, (table.weights != 0) | table.complete[:, None, None])
+    weights = table.weights.ravel()[links.entry].astype(float)
+    exclusions = Links(*np.array(links)[:, table.complete[links.entry // CASE_COUNT**2]])
+    sizes = [len(network.nodes) for network in networks]
+    owner = np.arange(len(networks)).repeat(sizes)
+    drives = np.concatenate([network.drives for network in networks])
+    fixed = drives.dtype.kind == "i"
+    levels = np.full(len(drives), START_LEVEL, drives.dtype)
+    history = np.zeros((MAX_ROUNDS, STEPS, len(drives)), drives.dtype)
+    rounds = np.zeros(len(networks), np.int64)
+    active = np.zeros(len(drives), bool)
+    running = np.array(sizes) > 0
+    for steps in history:
+        if not running.any():
             break
-        # A deleted node has no level and no input, so it stays at zero.
-        levels = np.where(active, levels // 2 if fixed else levels / 2, 0)
-        drives[~active] = weights[~active] = 0
-    trace = history[:rounds].reshape(-1, count)
-    chosen = _choose(active.tolist(), trace.sum(axis=0).tolist(), network.nodes[:, 0], complete)
-    return Equilibrium(chosen, rounds, trace)
+        rounds += running
+        for step in steps:
+            inputs = links.inputs(weights, levels)
+            step[:] = levels = (spread_fixed if fixed else spread)(levels, drives, inputs)
+        alive = levels > THRESHOLD
+        active = np.where(running[owner], alive, active)
+        clashes = exclusions.target[alive[exclusions.target] & alive[exclusions.source]]
+        running = np.bincount(owner[clashes], minlength=len(networks)) > 0
+        # A deleted node has no level and no input, so it stays at zero. So does a finished network.
+        alive &= running[owner]
+        levels, drives = alive * (levels // 2 if fixed else levels / 2), alive * drives
+        kept = alive[links.target] & alive[links.source]
+        links, weights = Links(*np.array(links)[:, kept]), weights[kept]
 
-
-def _run_round(
-    history: Numbers, step: Callable[..., Numbers], levels: Numbers, *inputs: Numbers
-) -> None:
-    for index in range(STEPS):
-        before, levels = levels, step(levels, *inputs)
-        if levels.tobytes() == before.tobytes():
-            history[index:] = levels  # nothing will move again in this round
-            return
-        history[index] = levels
+    phrases = np.concatenate([network.nodes[:, 0] for network in networks])
+    winners = _choose(active, history.sum(axis=(0, 1)), owner, phrases, exclusions)
+    chosen: list[list[int]] = [[] for _ in networks]
+    firsts = np.cumsum([0, *sizes]).tolist()
+    for node, network in zip(winners, owner[winners].tolist(), strict=True):
+        chosen[network].append(node - firsts[network])
+    trace = history.reshape(MAX_ROUNDS * STEPS, -1) if len(drives) else history[0]
+    return [
+        Equilibrium(won, count, trace[: count * STEPS, first : first + size].copy())
+        for won, count, first, size in zip(chosen, rounds.tolist(), firsts, sizes, strict=False)
+    ]
 
 
 def _choose(
-    active: list[bool], totals: list[float], phrases: Integers, complete: Flags
+    active: Flags, totals: Numbers, owner: Integers, phrases: Integers, exclusions: Links
 ) -> list[int]:
     """Take the activated nodes by average level, passing over any that a winner excludes.
 
     The other nodes follow in the same order, and win only if their phrase has no head yet.
     """
-    order = sorted(range(len(active)), key=lambda node: (not active[node], -totals[node]))
-    phrase_of = phrases.tolist()
-    excluded = np.zeros(len(active), bool)
-    chosen: list[int] = []
+    rivals = exclusions.source[exclusions.target.argsort(kind="stable")]
+    starts = [0, *np.bincount(exclusions.target, minlength=len(active)).cumsum().tolist()]
+    phrase_of = (phrases * (owner.max(initial=0) + 1) + owner).tolist()
+    is_active = active.tolist()
+    excluded: set[int] = set()
     attached = set()
-    for node in order:
-        if (active[node] or phrase_of[node] not in attached) and not excluded[node]:
+    chosen = []
+    for node in np.lexsort((-totals, ~active)).tolist():
+        if node not in excluded and (is_active[node] or phrase_of[node] not in attached):
             chosen.append(node)
             attached.add(phrase_of[node])
-            excluded |= complete[node]
+            excluded.update(rivals[starts[node] : starts[node + 1]].tolist())
     return chosen

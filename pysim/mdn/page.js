@@ -17,7 +17,16 @@ function chooseSentence() {
 }
 
 function nameOf(node) {
-  return `${sentence.bunsetsu[node.phrase]} → ${sentence.bunsetsu[node.verb]}`;
+  return [node.phrase, node.verb].map((index) => `${index} ${sentence.bunsetsu[index]}`).join(" → ");
+}
+
+function select(node) {
+  selected = node;
+  setStep(slider.valueAsNumber);
+}
+
+function isChosen(node, step) {
+  return node.chosen && step === sentence.steps - 1;
 }
 
 // The attributes shared by a node's arc, curve and table row.
@@ -26,16 +35,13 @@ function nodeAttributes(node, step) {
   const classes = [
     "node",
     level > data.threshold && "activated",
-    level === 0 && "silent",
-    step === sentence.steps - 1 && node.decidedBy && "chosen",
+    level === 0 && !isChosen(node, step) && "silent",
+    isChosen(node, step) && "chosen",
     node === selected && "selected",
   ];
   return {
     class: classes.filter(Boolean).join(" "),
-    onclick: () => {
-      selected = selected === node ? null : node;
-      setStep(step);
-    },
+    onclick: () => select(selected === node ? null : node),
   };
 }
 
@@ -48,25 +54,24 @@ function drawArcs(step) {
   });
   const heightOf = (node) => 12 + 30 * (node.verb - node.phrase) ** 0.8 + 22 * node.sense;
   const base = 20 + Math.max(0, ...sentence.nodes.map(heightOf));
-  const verbs = new Set(sentence.nodes.map((node) => node.verb));
   const phrases = new Set(sentence.nodes.map((node) => node.phrase));
   const arc = (from, to, y, rise) => `M${from} ${y}C${from} ${y - rise / 0.75} ${to} ${y - rise / 0.75} ${to} ${y}`;
 
   const candidates = sentence.nodes.map((node) => {
     const from = boxes[node.phrase].middle + 6;
     const to = boxes[node.verb].middle - 16 + 5 * Math.min(node.verb - node.phrase + node.sense, 7);
-    const strength = node.levels[step] / data.top;
+    const strength = isChosen(node, step) ? 1 : node.levels[step] / data.top;
     const d = arc(from, to, base - 4, heightOf(node));
     const style = `stroke-width:${1 + 3 * strength};opacity:${0.5 + 0.5 * strength}`;
-    const labelled = node.levels[step] > data.threshold || node === selected;
+    const labelled = strength * data.top > data.threshold || node === selected;
     return svg(
       "g",
       nodeAttributes(node, step),
-      svg("title", {}, `${nameOf(node)}: ${node.case} of "${node.meaning}"`),
+      svg("title", {}, `${nameOf(node)}: ${node.relation}`),
       svg("path", { class: "target", d }),
       svg("path", { class: "line", d, style }),
       svg("path", { class: "tip", d: `M${to} ${base}l-4 -8h8z` }),
-      labelled && svg("text", { class: "note", x: (from + to) / 2, y: base - heightOf(node) - 9 }, node.case),
+      labelled && svg("text", { class: "note", x: (from + to) / 2, y: base - heightOf(node) - 9 }, node.relation),
     );
   });
   const others = sentence.heads.map((head, index) => {
@@ -75,7 +80,7 @@ function drawArcs(step) {
     return svg("path", { class: "other", d });
   });
   const words = boxes.map((box, index) => [
-    svg("rect", { class: verbs.has(index) ? "box predicate" : "box", x: box.left, y: base, width: box.width, height: 32, rx: 6 }),
+    svg("rect", { class: sentence.predicates[index] ? "box predicate" : "box", x: box.left, y: base, width: box.width, height: 32, rx: 6 }),
     svg("text", { class: "word", x: box.middle, y: base + 22, lang: "ja" }, sentence.bunsetsu[index]),
     svg("text", { class: "note", x: box.middle, y: base + 46 }, index),
   ]);
@@ -113,27 +118,52 @@ function drawCurves(step) {
   return svg("svg", { id: "curves", viewBox: "0 0 556 274" }, levels, rounds, cursor, curves);
 }
 
+// Tab reaches one row; the arrow keys, Home and End then move the choice, and Escape clears it.
+function onRowKey(event, index) {
+  const last = sentence.nodes.length - 1;
+  const moves = { ArrowUp: index - 1, ArrowDown: index + 1, Home: 0, End: last, Enter: index, " ": index };
+  if (event.key === "Escape") select(null);
+  else if (event.key in moves) select(sentence.nodes[Math.max(0, Math.min(last, moves[event.key]))]);
+  else return;
+  event.preventDefault();
+  view.querySelector("tr.selected")?.scrollIntoView({ block: "nearest" });
+}
+
 function drawTable(step) {
   const row = (tag, attributes, cells) =>
-    html("tr", attributes, cells.map((cell, column) => html(tag, { class: column > 2 && "number" }, cell)));
-  return html(
-    "table",
-    {},
-    row("th", {}, ["Candidate", "Deep case", "Frame", "Drive", "Level"]),
-    sentence.nodes.map((node) =>
-      row("td", nodeAttributes(node, step), [nameOf(node), node.case, node.meaning, node.drive, node.levels[step]]),
+    html("tr", attributes, cells.map((cell, column) => html(tag, { class: column > 3 && "number" }, cell)));
+  const rows = sentence.nodes.map((node, index) =>
+    row(
+      "td",
+      {
+        ...nodeAttributes(node, step),
+        tabindex: node === (selected ?? sentence.nodes[0]) ? 0 : -1,
+        "aria-selected": String(node === selected),
+        onkeydown: (event) => onRowKey(event, index),
+      },
+      [index, `${nameOf(node)}${isChosen(node, step) ? " ✓" : ""}`, node.relation, node.meaning, node.drive, node.levels[step]],
     ),
   );
+  const header = row("th", {}, ["Node", "Candidate", "Relation", "Frame", "Drive", "Level"]);
+  return html("table", { role: "grid", "aria-label": "Candidates" }, header, rows);
+}
+
+function verdictOf(node) {
+  const rules = `Decided by: ${node.rules.join(", ")}`;
+  if (!node.chosen) return `Lost to node ${node.lostTo} (${nameOf(sentence.nodes[node.lostTo])}). ${rules}`;
+  if (node.levels.at(-1) > data.threshold) return `Chosen. ${rules}`;
+  return `Chosen, though not activated, as the best head that no winner excludes. ${rules}`;
 }
 
 function drawReasons() {
   if (selected === null) {
-    return html("span", { class: "faint" }, "Amber is activated, blue is chosen. Click an arc, a curve or a row to see its rules.");
+    const hint = "Amber is activated, blue is chosen. For its rules, click an arc, a curve or a row, or use Tab and the arrow keys.";
+    return html("span", { class: "faint" }, hint);
   }
   const votes = selected.votes.map(([name, vote]) => `${name} ${vote > 0 ? "+" : ""}${vote}`);
   return [
     html("h2", {}, nameOf(selected)),
-    html("p", {}, selected.decidedBy ? `Chosen. Decided by: ${selected.decidedBy.join(", ")}` : "Not chosen."),
+    html("p", {}, verdictOf(selected)),
     html("p", { class: "faint" }, `Largest level rules: ${votes.join(", ") || "none"}`),
   ];
 }
@@ -150,10 +180,12 @@ function draw(step) {
   // The menu stays in place, to keep its focus, and each new panel is scrolled as the old one was.
   const old = [...view.querySelectorAll("section")];
   const scrolls = old.map((each) => [each.scrollLeft, each.scrollTop]);
+  const rowHadFocus = document.activeElement?.matches("tr.node");
   if (data.sentences.length > 1 && !menu.isConnected) view.append(menu);
   view.append(...panels);
   old.forEach((each) => each.remove());
   panels.forEach((each, index) => each.scrollTo(...(scrolls[index] ?? [0, 0])));
+  if (rowHadFocus) view.querySelector("tr[tabindex='0']")?.focus({ preventScroll: true });
   if (step === 0) return "start";
   return `round ${Math.ceil(step / data.steps)}, step ${((step - 1) % data.steps) + 1}`;
 }

@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
-from pysim.mdn.candidates import CandidateArc, find_candidates
-from pysim.mdn.lexicon import DEEP_CASES
+from pysim.mdn.candidates import CandidateArc, Candidates
 from pysim.mdn.model import Model
-from pysim.mdn.network import CandidateNetwork, Equilibrium, Node, relations, settle
+from pysim.mdn.network import CandidateNetwork, Equilibrium, Flags, relate, settle, settle_all
+from pysim.mdn.selection import Selection
 from pysim.mdn.sentences import MAX_CHARACTERS, JapaneseSentence
 
 MAX_NODES = 4096
-# A node's drive is GAIN * (its share of its phrase's preference - FLOOR), so an unlikely one fades.
-GAIN = 500
-FLOOR = 0.05
 _MAX_ATTEMPTS = 200
-_CASE_NUMBERS = {case: number for number, case in enumerate(DEEP_CASES)}
+_BATCH_BUNSETSU = 1000  # a batch ends once it has this many, which bounds its memory
 
-Arc = tuple[int, int]  # the bunsetsu indices of a phrase and a predicate
+Arc = tuple[int, int]  # the bunsetsu indices of a modifier and its head
 
 
 class Corrections(NamedTuple):
@@ -48,80 +45,35 @@ class Problem:
     sentence: JapaneseSentence
     model: Model
     candidates: list[CandidateArc]
-    votes: NDArray[np.float64]
+    network: CandidateNetwork
+    votes: NDArray[np.float64]  # a row for each of the model's voters, a column for each node
+    runners_up: Mapping[int, NDArray[np.float64]]  # votes for a modifier's best non-node
     too_long: str = ""  # the limit that the sentence is past, if any
     corrections: Corrections = field(default_factory=Corrections)
-
-    @classmethod
-    def of(cls, sentence: JapaneseSentence, model: Model) -> Problem:
-        candidates: list[CandidateArc] = []
-        offset = 0
-        for part in sentence.parts:
-            candidates += find_candidates(part, model.lexicon, offset)
-            offset += len(part)
-        too_long = ""
-        if not sentence.parts:
-            too_long = f"longer than the limit of {MAX_CHARACTERS:,} characters"
-        elif len(candidates) > MAX_NODES:
-            too_long = f"{len(candidates):,} candidates are more than the limit of {MAX_NODES:,}"
-            candidates = []
-        return cls(sentence, model, candidates, model.rules.votes(candidates), too_long)
 
     @cached_property
     def scores(self) -> list[float]:
         return list(self.votes.sum(axis=0).tolist())
 
-    @cached_property
-    def network(self) -> CandidateNetwork:
-        nodes = [
-            (
-                each.phrase,
-                each.verb,
-                each.sense,
-                _CASE_NUMBERS[each.case],
-                each.obligatory,
-                each.shared,
-            )
-            for each in self.candidates
-        ]
-        drives = GAIN * (np.array(_shares(self.candidates, self.scores)) - FLOOR)
-        return CandidateNetwork(np.array(nodes, np.int64).reshape(-1, len(Node._fields)), drives)
-
     def settle(self, *, fixed: bool = True) -> Equilibrium:
         network = self.network.quantised() if fixed else self.network
         return settle(network, self.model.rules.link_table)
 
-    def corrected(self, corrections: Corrections) -> Problem:
-        """This problem without the candidates that `corrections` rule out.
+    def search(self, *, fixed: bool = True) -> tuple[Problem, Equilibrium]:
+        """Find a head for every modifier, when settling left one without.
 
-        The paper only starts a wrong candidate at zero, from where it could recover.
+        All the candidates become nodes, and each of the stranded modifier's is tried in turn as its
+        only one. Corrections and users' complete exclusions make this necessary.
         """
-        if self.too_long or corrections == Corrections():
-            return self
-        arcs = {(each.phrase, each.verb) for each in self.candidates}
-        for arc in sorted(corrections.forbid | corrections.force):
-            if arc not in arcs:
-                raise ParsegateError(self._why_no_candidate(arc), self.sentence.location)
-        problem = self._keeping([_allows(corrections, each) for each in self.candidates])
-        left = {(each.phrase, each.verb) for each in problem.candidates}
-        if not corrections.force <= left or problem._phrases() != self._phrases():
-            raise self._contradiction()
-        return replace(problem, corrections=corrections)
-
-    def solvable(self, *, fixed: bool = True) -> tuple[Problem, Equilibrium]:
-        """Settle, narrowing the problem if that is what gives every phrase a head.
-
-        The paper's rules always leave a head. Corrections and users' complete exclusions may not,
-        and then each candidate of the stranded phrase is tried in turn as its only one.
-        """
+        [whole] = _problems([self.sentence], self.model, self.corrections, prune=False)
         phrases = self._phrases()
-        waiting = [(self, -1)]
+        waiting = [(self if whole.too_long else whole, -1)]
         for _ in range(_MAX_ATTEMPTS):
             if not waiting:
                 break
             problem, pinned = waiting.pop()
             problem = problem._pinning(pinned) if pinned >= 0 else problem
-            if problem is not self and problem._phrases() != phrases:
+            if problem._phrases() != phrases:
                 continue
             outcome = problem.settle(fixed=fixed)
             stranded = problem.stranded(outcome)
@@ -129,64 +81,133 @@ class Problem:
                 return problem, outcome
             nodes = [n for n, each in enumerate(problem.candidates) if each.phrase == min(stranded)]
             waiting += [(problem, node) for node in sorted(nodes, key=problem.scores.__getitem__)]
-        raise self._contradiction()
+        raise _contradiction(self.sentence)
 
     def stranded(self, outcome: Equilibrium) -> set[int]:
-        """The phrases that `outcome` leaves without a head."""
+        """The modifiers that `outcome` leaves without a head."""
         return self._phrases() - {self.candidates[node].phrase for node in outcome.chosen}
 
     def _pinning(self, node: int) -> Problem:
-        excluded = self.model.rules.link_table.complete[relations(self.network.nodes)[node]]
-        return self._keeping((~excluded).tolist())
-
-    def _keeping(self, kept: Sequence[bool]) -> Problem:
-        candidates = [each for each, keep in zip(self.candidates, kept, strict=True) if keep]
-        return replace(self, candidates=candidates, votes=self.votes[:, np.array(kept, bool)])
+        nodes, drives = self.network
+        kept = ~self.model.rules.link_table.complete[relate(nodes[node], nodes.T)]
+        return replace(
+            self,
+            candidates=[self.candidates[each] for each in np.flatnonzero(kept)],
+            network=CandidateNetwork(nodes[kept], drives[kept]),
+            votes=self.votes[:, kept],
+        )
 
     def _phrases(self) -> set[int]:
         return {each.phrase for each in self.candidates}
 
-    def _contradiction(self) -> ParsegateError:
-        cause = (
-            "no reading meets the corrections and complete exclusions with a head for each phrase"
+
+def problems_of(
+    sentences: Iterable[JapaneseSentence], model: Model, corrections: Corrections
+) -> Iterator[list[Problem]]:
+    """The sentences' problems, in batches."""
+    batch: list[JapaneseSentence] = []
+    size = 0
+    for sentence in sentences:
+        batch.append(sentence)
+        size += sum(map(len, sentence.parts))
+        # A correction may not fit a sentence, and those before it must still be answered.
+        if size >= _BATCH_BUNSETSU or any(corrections):
+            yield _problems(batch, model, corrections)
+            batch, size = [], 0
+    if batch:
+        yield _problems(batch, model, corrections)
+
+
+def solve(problems: Sequence[Problem], *, fixed: bool) -> Iterator[tuple[Problem, Equilibrium]]:
+    """Settle the problems, which have one model, so that every modifier has a head."""
+    networks = [each.network.quantised() if fixed else each.network for each in problems]
+    outcomes = settle_all(networks, problems[0].model.rules.link_table)
+    for problem, outcome in zip(problems, outcomes, strict=True):
+        yield problem.search(fixed=fixed) if problem.stranded(outcome) else (problem, outcome)
+
+
+def _problems(
+    sentences: Sequence[JapaneseSentence],
+    model: Model,
+    corrections: Corrections,
+    *,
+    prune: bool = True,
+) -> list[Problem]:
+    found = Candidates(sentences, [model.lexicon] * len(sentences), phrases_only=model.phrases_only)
+    votes = model.votes(found)
+    allowed = np.ones(len(found), bool)
+    if any(corrections) and sentences[0].parts:
+        allowed = _allowed(found, corrections, *sentences)
+    selection = Selection(found, votes.sum(axis=0), allowed)
+    everything = np.ones(len(selection.rows), bool)
+    kept = selection.plausible() if prune and not model.phrases_only else everything
+    rows, others = selection.rows[kept], selection.runners_up(kept)
+    arcs, nodes, drives = found.arcs(rows), found.nodes(rows), selection.drives[kept]
+    rivals = list(zip(found.number[found.modifier[others]].tolist(), votes.T[others], strict=True))
+    votes = votes[:, rows]
+
+    def slices(rows: NDArray[np.int64]) -> Iterator[slice]:
+        bounds = found.modifier[rows].searchsorted(found.bounds).tolist()
+        return (slice(*ends) for ends in pairwise(bounds))
+
+    problems = []
+    for sentence, own, theirs in zip(sentences, slices(rows), slices(others), strict=True):
+        too_long = _past_limit(sentence, own.stop - own.start)
+        own = slice(0) if too_long else own
+        network = CandidateNetwork(nodes[own], drives[own])
+        scored = votes[:, own], dict(rivals[theirs])
+        problems.append(
+            Problem(sentence, model, arcs[own], network, *scored, too_long, corrections)
         )
-        return ParsegateError(cause, self.sentence.location)
-
-    def _why_no_candidate(self, arc: Arc) -> str:
-        names = [f"{index} ({each.text})" for index, each in enumerate(self.sentence.bunsetsu)]
-        choices = {each.verb: names[each.verb] for each in self.candidates if each.phrase == arc[0]}
-        if choices:
-            cause = f"the candidates of {names[arc[0]]} are {', '.join(choices.values())}"
-        else:
-            phrases = ", ".join(names[phrase] for phrase in sorted(self._phrases()))
-            cause = f"the phrases are {phrases}" if phrases else "the sentence has no phrase"
-        return f"{arc[0]}:{arc[1]} is no candidate: {cause}"
+    return problems
 
 
-def _allows(corrections: Corrections, candidate: CandidateArc) -> bool:
-    phrase, verb = arc = candidate.phrase, candidate.verb
-    return arc not in corrections.forbid and not any(
-        (phrase == start and arc not in corrections.force)
-        or phrase < start < verb < end
-        or start < phrase < end < verb
-        for start, end in corrections.force
-    )
+def _past_limit(sentence: JapaneseSentence, nodes: int) -> str:
+    if not sentence.parts:
+        return f"longer than the limit of {MAX_CHARACTERS:,} characters"
+    if nodes > MAX_NODES:
+        return f"{nodes:,} candidates are more than the limit of {MAX_NODES:,}"
+    return ""
 
 
-def _shares(candidates: Sequence[CandidateArc], scores: Sequence[float]) -> list[float]:
-    """A softmax over each phrase's verbs, in which a verb counts once, by its best frame."""
-    best: dict[int, dict[int, float]] = {}
-    for each, score in zip(candidates, scores, strict=True):
-        verbs = best.setdefault(each.phrase, {})
-        verbs[each.verb] = max(score, verbs.get(each.verb, score))
-    normalisers = {}
-    for phrase, verbs in best.items():
-        top = max(verbs.values())
-        normalisers[phrase] = top + math.log(sum([math.exp(s - top) for s in verbs.values()]))
-    pairs = zip(candidates, scores, strict=True)
-    return [math.exp(score - normalisers[each.phrase]) for each, score in pairs]
+def _allowed(found: Candidates, corrections: Corrections, sentence: JapaneseSentence) -> Flags:
+    """The candidates that the corrections leave.
+
+    The paper only starts a wrong candidate at zero, from where it could recover.
+    """
+    phrase, verb = found.number[found.modifier], found.number[found.head]
+    arcs = set(zip(phrase.tolist(), verb.tolist(), strict=True))
+    for arc in sorted((corrections.forbid | corrections.force) - arcs):
+        raise ParsegateError(_why_no_candidate(arc, arcs, sentence), sentence.location)
+    allowed = np.ones(len(found), bool)
+    for start, end in corrections.forbid:
+        allowed &= (phrase != start) | (verb != end)
+    for start, end in corrections.force:
+        forced = [head for modifier, head in corrections.force if modifier == start]
+        allowed &= (phrase != start) | np.isin(verb, forced)
+        allowed &= ~((phrase < start) & (start < verb) & (verb < end))
+        allowed &= ~((start < phrase) & (phrase < end) & (end < verb))
+    left = set(zip(phrase[allowed].tolist(), verb[allowed].tolist(), strict=True))
+    if not corrections.force <= left or dict(left).keys() != dict(arcs).keys():
+        raise _contradiction(sentence)
+    return allowed
+
+
+def _contradiction(sentence: JapaneseSentence) -> ParsegateError:
+    cause = "no reading meets the corrections and complete exclusions with a head for each phrase"
+    return ParsegateError(cause, sentence.location)
+
+
+def _why_no_candidate(arc: Arc, arcs: set[Arc], sentence: JapaneseSentence) -> str:
+    names = [f"{index} ({each.text})" for index, each in enumerate(sentence.bunsetsu)]
+    if heads := [names[head] for modifier, head in sorted(arcs) if modifier == arc[0]]:
+        cause = f"the candidates of {names[arc[0]]} are {', '.join(heads)}"
+    else:
+        modifiers = ", ".join(names[modifier] for modifier in sorted(dict(arcs)))
+        cause = f"the modifiers are {modifiers}" if modifiers else "the sentence has no modifier"
+    return f"{arc[0]}:{arc[1]} is no candidate: {cause}"
 
 
 def main_heads(candidates: Sequence[CandidateArc], chosen: Sequence[int]) -> dict[int, int]:
-    """For each phrase, the verb of its strongest winner."""
+    """For each modifier, the head of its strongest winner."""
     return {candidates[node].phrase: candidates[node].verb for node in reversed(chosen)}

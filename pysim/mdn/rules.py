@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import tomli_w
-from numpy.typing import NDArray
 
-from pysim.mdn.candidates import CandidateArc
+from pysim.fixed import Integers
 from pysim.mdn.facts import CHOICES, FACTS
-from pysim.mdn.network import RELATIONS, SAME_NODE, WEIGHTS, Flags, LinkTable
+from pysim.mdn.lexicon import DEEP_CASES
+from pysim.mdn.network import RELATIONS, SAME_NODE, TABLE_SHAPE, WEIGHTS, Flags, LinkTable
 from pysim.mdn.tables import VERSION, Table, checked, entry, one_of
 
 Key = tuple[str, ...]
@@ -27,13 +26,26 @@ SEPARATOR = "|"  # between the values of several facts, in the key of a weight
 
 @dataclass(frozen=True)
 class LinkRule:
-    """Links every two nodes whose relation is as `when` says."""
+    """Links every two nodes whose relation is as `when` says.
+
+    With `cases`, the weight goes by the deep cases of the earlier and the later phrase instead.
+    """
 
     name: str
     when: dict[str, bool]
     weight: int
     complete: bool = False
     unless: dict[str, bool] = field(default_factory=dict)
+    cases: dict[Key, int] | None = None
+    fixed: bool = False  # training leaves the weight alone
+
+    @cached_property
+    def weights(self) -> Integers:
+        """What the rule adds to each entry of a `LinkTable`."""
+        by_cases = np.full(TABLE_SHAPE[1:], self.weight)
+        for (earlier, later), weight in (self.cases or {}).items():
+            by_cases[DEEP_CASES.index(earlier), DEEP_CASES.index(later)] = weight
+        return np.where(self.holds[:, None, None], by_cases, 0)
 
     @cached_property
     def holds(self) -> Flags:
@@ -60,15 +72,7 @@ class LevelRule:
     facts: tuple[str, ...]
     weights: dict[Key, float]
     tied: bool = False
-
-    def keys(self, rows: Sequence[Key]) -> Iterator[Key]:
-        """The values of this rule's facts in each row of all the facts."""
-        return map(self._select, rows)
-
-    @cached_property
-    def _select(self) -> Any:
-        first, *others = (FACTS.index(fact) for fact in self.facts)
-        return itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
+    fixed: bool = False  # training leaves the weights alone
 
 
 @dataclass(frozen=True)
@@ -109,10 +113,10 @@ class Rules:
 
     @cached_property
     def link_table(self) -> LinkTable:
-        weights = np.zeros(1 << len(RELATIONS), np.int64)
+        weights = np.zeros(TABLE_SHAPE, np.int64)
         complete = np.zeros(len(weights), bool)
         for rule in self.links:
-            weights += rule.weight * rule.holds
+            weights += rule.weights
             complete |= rule.holds & rule.complete
         return LinkTable(np.clip(weights, WEIGHTS.low, WEIGHTS.high), complete)
 
@@ -121,59 +125,78 @@ class Rules:
         """The level rules, less those that training has yet to fill."""
         return [rule for rule in self.levels if rule.weights]
 
-    def votes(self, candidates: Sequence[CandidateArc]) -> NDArray[np.float64]:
-        """What each weighted level rule (a row) adds to each candidate's score (a column)."""
-        rows = [candidate.facts for candidate in candidates]
-        zeros = itertools.repeat(0.0)
-        votes = [map(rule.weights.get, rule.keys(rows), zeros) for rule in self.weighted]
-        flat = np.fromiter(itertools.chain(*votes), np.float64, len(votes) * len(rows))
-        return flat.reshape(len(votes), len(rows))
+    @cached_property
+    def built_in(self) -> Rules:
+        """What a core is made from: the link rules, less those that training has yet to fill."""
+        filled = [rule for rule in self.links if rule.cases != {} or rule.complete]
+        return Rules(tuple(replace(rule, fixed=False) for rule in filled))
 
 
 def _read_link(row: Table) -> LinkRule:
-    required = ("name", "when", "weight")
-    checked(row, required, name=str, when=dict, unless=dict, weight=int, complete=bool)
+    by_cases = isinstance(row, dict) and "cases" in row
+    types = {"name": str, "when": dict, "unless": dict, "complete": bool, "fixed": bool}
+    key, kind = ("cases", dict) if by_cases else ("weight", int)
+    checked(row, ("name", "when", key), **types, **{key: kind})
     for answers in (row["when"], row.get("unless", {})):
         checked(answers, (), **dict.fromkeys(RELATIONS, bool))
-    if not WEIGHTS.low <= row["weight"] <= WEIGHTS.high:
-        raise ValueError(f"the weight must be from {WEIGHTS.low} to {WEIGHTS.high}")
-    return LinkRule(**row)
+    for weight in row["cases"].values() if by_cases else [row["weight"]]:
+        if not isinstance(weight, int) or not WEIGHTS.low <= weight <= WEIGHTS.high:
+            raise ValueError(f"a weight is a whole number from {WEIGHTS.low} to {WEIGHTS.high}")
+    if not by_cases:
+        return LinkRule(**row)
+    cases = _keyed(row["cases"], ("case", "case"))
+    for case in itertools.chain(*cases):
+        one_of(case, DEEP_CASES, "deep case")
+    return LinkRule(**{**row, "weight": 0, "cases": cases})
 
 
 def _write_link(rule: LinkRule) -> Table:
-    table = {"name": rule.name, "when": rule.when, "weight": rule.weight, "complete": rule.complete}
-    return table | ({"unless": rule.unless} if rule.unless else {})
+    weight = {"weight": rule.weight} if rule.cases is None else {"cases": _joined(rule.cases)}
+    table = {"name": rule.name, "when": rule.when, **weight, "complete": rule.complete}
+    return table | ({"unless": rule.unless} if rule.unless else {}) | _write_fixed(rule)
+
+
+def _write_fixed(rule: LinkRule | LevelRule) -> Table:
+    return {"fixed": True} if rule.fixed else {}
+
+
+def _keyed(weights: Table, facts: Sequence[str]) -> dict[Key, Any]:
+    keyed = {tuple(key.split(SEPARATOR)): weight for key, weight in weights.items()}
+    if any(len(key) != len(facts) for key in keyed):
+        raise ValueError(f"each weight's key needs {len(facts)} values, joined by {SEPARATOR}")
+    for fact, values in zip(facts, zip(*keyed, strict=True), strict=False):
+        if fact in CHOICES:
+            _values(fact, list(set(values)))
+    return keyed
+
+
+def _joined(weights: Mapping[Key, float]) -> Table:
+    return {SEPARATOR.join(key): weight for key, weight in weights.items()}
 
 
 def _read_level(row: Table) -> LevelRule:
     if isinstance(row, dict) and "by" in row:
-        checked(row, ("name",), name=str, by=list, weights=dict)
+        checked(row, ("name",), name=str, by=list, weights=dict, fixed=bool)
         facts = _facts(row["by"])
-        weights = {
-            tuple(key.split(SEPARATOR)): _weight(weight)
-            for key, weight in row.get("weights", {}).items()
-        }
-        if any(len(key) != len(facts) for key in weights):
-            raise ValueError(f"each weight's key needs {len(facts)} values, joined by {SEPARATOR}")
-        for fact, values in zip(facts, zip(*weights, strict=True), strict=False):
-            _values(fact, list(set(values)))
-        return LevelRule(row["name"], facts, weights)
-    checked(row, ("name", "when", "weight"), name=str, when=dict, weight=(int, float))
+        given = {key: _weight(weight) for key, weight in row.get("weights", {}).items()}
+        return LevelRule(row["name"], facts, _keyed(given, facts), fixed=row.get("fixed", False))
+    checked(row, ("name", "when", "weight"), name=str, when=dict, weight=(int, float), fixed=bool)
     facts = _facts(list(row["when"]))
     choices = [_values(fact, values) for fact, values in row["when"].items()]
     if not 0 < math.prod(map(len, choices)) <= MAX_COMBINATIONS:
         raise ValueError(f"`when` must allow from 1 to {MAX_COMBINATIONS:,} combinations")
     weights = dict.fromkeys(itertools.product(*choices), _weight(row["weight"]))
-    return LevelRule(row["name"], facts, weights, tied=True)
+    return LevelRule(row["name"], facts, weights, tied=True, fixed=row.get("fixed", False))
 
 
 def _write_level(rule: LevelRule) -> Table:
     if not rule.tied:
-        weights = {SEPARATOR.join(key): weight for key, weight in rule.weights.items()}
-        return {"name": rule.name, "by": list(rule.facts), "weights": weights}
+        table = {"name": rule.name, "by": list(rule.facts), "weights": _joined(rule.weights)}
+        return table | _write_fixed(rule)
     choices = [list(dict.fromkeys(values)) for values in zip(*rule.weights, strict=True)]
     when = dict(zip(rule.facts, choices, strict=True))
-    return {"name": rule.name, "when": when, "weight": next(iter(rule.weights.values()))}
+    weight = next(iter(rule.weights.values()))
+    return {"name": rule.name, "when": when, "weight": weight} | _write_fixed(rule)
 
 
 def _facts(names: list[Any]) -> tuple[str, ...]:
@@ -187,7 +210,7 @@ def _values(fact: str, given: object) -> list[str]:
         ("yes" if value else "no") if isinstance(value, bool) else str(value)
         for value in (given if isinstance(given, list) else [given])
     ]
-    return [one_of(value, CHOICES[fact], fact) for value in values] if CHOICES[fact] else values
+    return [one_of(value, CHOICES[fact], fact) for value in values] if fact in CHOICES else values
 
 
 def _weight(value: object) -> float:

@@ -1,4 +1,4 @@
-"""Accuracy on a treebank: over phrases whose gold head is one of two or more later predicates."""
+"""Accuracy on a treebank: over every bunsetsu, and over the phrases that the paper attaches."""
 
 from __future__ import annotations
 
@@ -37,6 +37,16 @@ def marks(example: Example, heads: Mapping[int, int | None]) -> list[bool]:
     return [heads.get(phrase) == head for phrase, head in scored_phrases(example).items()]
 
 
+def every_mark(examples: Sequence[Example], found: _Heads) -> list[bool]:
+    """For every bunsetsu that has a head, whether it was found."""
+    return [
+        predicted.get(at) == gold
+        for example, predicted in zip(examples, found, strict=True)
+        for at, gold in enumerate(example.heads)
+        if gold is not None
+    ]
+
+
 def nearest_predicates(example: Example) -> dict[int, int]:
     """The baseline: each bunsetsu modifies the next predicate."""
     predicates = [at for at, each in enumerate(example.sentence.bunsetsu) if each.is_predicate]
@@ -51,6 +61,7 @@ class Evaluation(NamedTuple):
     nearest_predicate: float
     phrases: int
     all_bunsetsu: float  # of every bunsetsu that has a head, whether or not it is a phrase
+    all_without_links: float
 
     @classmethod
     def of(cls, examples: Sequence[Example], found: _Heads, unlinked: _Heads) -> Evaluation:
@@ -59,18 +70,13 @@ class Evaluation(NamedTuple):
         def score(predictions: Iterable[Mapping[int, int | None]]) -> list[bool]:
             return list(chain.from_iterable(map(marks, examples, predictions)))
 
-        everything = [
-            predicted.get(at) == gold
-            for example, predicted in zip(examples, found, strict=True)
-            for at, gold in enumerate(example.heads)
-            if gold is not None
-        ]
         return cls(
             uas=percent(score(found)),
             without_links=percent(score(unlinked)),
             nearest_predicate=percent(score(map(nearest_predicates, examples))),
             phrases=len(score(found)),
-            all_bunsetsu=percent(everything),
+            all_bunsetsu=percent(every_mark(examples, found)),
+            all_without_links=percent(every_mark(examples, unlinked)),
         )
 
 

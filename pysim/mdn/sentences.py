@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.bunsetsu import Bunsetsu, Morpheme, sentence_of
-from pysim.mdn.morphology import role_of, split_sentences, with_long_units, without_blanks
+from pysim.mdn.morphology import BLANKS, role_of, split_sentences, with_long_units, without_blanks
 from pysim.text import treebank
 from pysim.text.files import PathLike, input_name
 from pysim.text.lines import read_lines
@@ -27,10 +27,25 @@ class JapaneseSentence(NamedTuple):
     text: str
     parts: list[list[Bunsetsu]]
     location: Location | None = None
+    source: treebank.Sentence | None = None  # if it was read from CoNLL-U
 
     @property
     def bunsetsu(self) -> list[Bunsetsu]:
         return [each for part in self.parts for each in part]
+
+    def spans(self) -> list[list[tuple[int, int]]]:
+        """For each word of each bunsetsu, where it starts and ends in the text."""
+        marks = [at for at, character in enumerate(self.text) if character not in BLANKS]
+        marks.append(len(self.text))
+        spans: list[list[tuple[int, int]]] = []
+        passed = 0
+        for each in self.bunsetsu:
+            spans.append([])
+            for word in each.tokens:
+                start, size = marks[passed], len(without_blanks(word.surface))
+                passed += size
+                spans[-1].append((start, marks[passed - 1] + 1 if size else start))
+        return spans
 
 
 class Example(NamedTuple):
@@ -55,7 +70,9 @@ def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     )
 
 
-def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[JapaneseSentence]:
+def read_sentences(
+    path: PathLike | None, encoding: str | None = None
+) -> Iterator[JapaneseSentence]:
     """The sentences of a file, or of standard input: CoNLL-U, or else one sentence a line."""
     lines = read_lines(path, encoding)
     opening = []
@@ -110,13 +127,15 @@ def _read(sentence: treebank.Sentence) -> tuple[JapaneseSentence, list[list[tree
         role = long_unit.partition("-")[0] if long_unit else role_of(pos)
         rows[-1].append(row)
         groups[-1].append(Morpheme(_nfc(row.form), _nfc(_base_form(row, notes)), pos, role))
-    text = "".join([row.form for row in sentence.words])
+    text = "".join([word.surface for group in groups for word in group])
     if not has_long_units:
         groups = [with_long_units(group) for group in groups]
     parts = [sentence_of(groups)] if len(text) <= MAX_CHARACTERS else []
     for _, line in sentence.others:
-        text = line.removeprefix(_TEXT_COMMENT) if line.startswith(_TEXT_COMMENT) else text
-    return JapaneseSentence(_nfc(text), parts, sentence.location), rows
+        written = _nfc(line.removeprefix(_TEXT_COMMENT))
+        if line.startswith(_TEXT_COMMENT) and without_blanks(written) == without_blanks(text):
+            text = written
+    return JapaneseSentence(text, parts, sentence.location, sentence), rows
 
 
 def _base_form(row: treebank.Word, notes: dict[str, str | None]) -> str:

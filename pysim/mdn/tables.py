@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pysim.errors import Location, ParsegateError
-from pysim.text.files import PathLike, read_bytes
+from pysim.text.files import PathLike, read_text
 
 VERSION = 1
 MAX_BYTES = 32 << 20
@@ -20,11 +20,8 @@ Table = dict[str, Any]
 def read_toml(path: PathLike) -> Table:
     """The file's table, with its kana composed, as those of sentences are."""
     try:
-        text = read_bytes(path, max_bytes=MAX_BYTES).decode("utf-8-sig")
+        text = read_text(path, max_bytes=MAX_BYTES, encoding="utf-8")
         return tomllib.loads(unicodedata.normalize("NFC", text))
-    except UnicodeDecodeError as error:
-        place = Location(str(path), error.object.count(b"\n", 0, error.start) + 1)
-        raise ParsegateError("a TOML file must be saved as UTF-8", place) from None
     except RecursionError:
         raise ParsegateError("nested too deeply", Location(str(path))) from None
     except tomllib.TOMLDecodeError as error:

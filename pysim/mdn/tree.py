@@ -1,17 +1,15 @@
-"""The end of stage 9: heads for the bunsetsu that are no phrases, which complete the tree.
+"""The end of stage 9 for a model in format 1, whose network decides only phrases.
 
-The network decides only phrases. Each other bunsetsu takes the nearest head of the kind that it
-modifies, among those that cross no attachment.
+Each other bunsetsu takes the nearest head of the kind that it modifies, among those that cross no
+attachment.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pysim.mdn.bunsetsu import Bunsetsu
+from pysim.mdn.bunsetsu import COORDINATORS, Bunsetsu
 from pysim.mdn.sentences import JapaneseSentence
-
-_COORDINATORS = ("または", "又は", "および", "及び", "あるいは", "もしくは", "並びに", "かつ")
 
 
 def complete_tree(
@@ -44,7 +42,7 @@ def _can_modify(modifier: Bunsetsu, head: Bunsetsu, *, adjacent: bool) -> bool:
     if modifier.form == "adnominal" or modifier.kind == "determiner" or modifier.ending == "の":
         return head.kind == "noun"
     if modifier.kind == "conjunction":
-        return head.last or modifier.text.startswith(_COORDINATORS)
+        return head.last or modifier.text.startswith(COORDINATORS)
     is_adverbial = modifier.head.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
     if modifier.kind == "noun" and not modifier.is_predicate and not is_adverbial:
         return head.kind == "noun"

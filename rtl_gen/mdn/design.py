@@ -30,7 +30,7 @@ class MdnDesign(Design):
     decides_after_status = True
 
     def __init__(self, rules: Rules, nodes: int = DEFAULT_NODES) -> None:
-        self.rules = Rules(rules.links)
+        self.rules = rules.built_in
         self.wire = MdnWire(nodes)
         self.input_width = self.wire.input_width
         self.patience = (MAX_ROUNDS * STEPS + 5) * (nodes + 2 * STAGES)

@@ -7,12 +7,22 @@ import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from amaranth import Cat, Const, Module, Signal, Value
+import numpy as np
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from pysim.fixed import Range
-from pysim.mdn.network import LEVELS, MAX_ROUNDS, RELATIONS, STEPS, WEIGHT_SHIFT, LinkTable, Node
+from pysim.fixed import Integers, Range
+from pysim.mdn.network import (
+    LEVELS,
+    MAX_ROUNDS,
+    RELATIONS,
+    STEPS,
+    WEIGHT_SHIFT,
+    Flags,
+    LinkTable,
+    Node,
+)
 from pysim.mdn.wire import MdnWire
 from rtl_gen.lib.fixed import shape_of
 
@@ -31,23 +41,23 @@ class LanePlan:
     @functools.cached_property
     def shift(self) -> int:
         """What is left of the shift by DELTA2 when the weights' common factors of two are gone."""
-        bits = functools.reduce(operator.or_, self.links.weights.tolist(), 1 << WEIGHT_SHIFT - 1)
+        bits = functools.reduce(
+            operator.or_, np.unique(self.links.weights).tolist(), 1 << WEIGHT_SHIFT - 1
+        )
         return int(WEIGHT_SHIFT + 1 - (bits & -bits).bit_length())
 
     @functools.cached_property
-    def weights(self) -> list[int]:
-        """The weight for each relation. Arcs that share an end cannot cross, so those get none."""
-        return [
-            0
-            if relation & _CROSSING and relation & _SAME_END
-            else weight >> WEIGHT_SHIFT - self.shift
-            for relation, weight in enumerate(self.links.weights.tolist())
-        ]
+    def weights(self) -> Integers:
+        """By relation and pair of cases. Arcs that share an end cannot cross, so those get none."""
+        relation = np.arange(len(self.links.weights))[:, None]
+        impossible = (relation & _CROSSING > 0) & (relation & _SAME_END > 0)
+        weights = self.links.weights.reshape(len(relation), -1) >> WEIGHT_SHIFT - self.shift
+        return np.where(impossible, 0, weights)
 
     @functools.cached_property
     def factors(self) -> list[int]:
         """The few different weights. The core multiplies by each once, for all the lanes."""
-        return sorted(set(self.weights) - {0}) or [1]
+        return sorted(set(self.weights.ravel().tolist()) - {0}) or [1]
 
     @functools.cached_property
     def products(self) -> Range:
@@ -110,12 +120,14 @@ class Lane(wiring.Component):
         relation = Signal(len(RELATIONS), reset_less=True)
         linked = Signal(reset_less=True)
         factor = Signal(range(len(plan.factors)), reset_less=True)
-        numbers = [plan.factors.index(weight) if weight else 0 for weight in plan.weights]
+        cases = Signal(2 * len(own.case), reset_less=True)
+        m.d.sync += cases.eq(_cases(own, self.node))
+        numbers = np.searchsorted(plan.factors, plan.weights) * (plan.weights != 0)
         m.d.sync += [
             relation.eq(_relation(own, self.node)),
-            linked.eq(_look_up(map(bool, plan.weights), relation)),
+            linked.eq(_look_up_link(plan.weights != 0, relation, cases)),
             *(
-                bit.eq(_look_up((number >> place & 1 for number in numbers), relation))
+                bit.eq(_look_up_link(numbers >> place & 1 > 0, relation, cases))
                 for place, bit in enumerate(factor)
             ),
         ]
@@ -171,9 +183,24 @@ def _relation(a: data.View, b: data.View) -> Value:
     return Cat(answers[name] for name in RELATIONS)
 
 
+def _cases(a: data.View, b: data.View) -> Value:
+    """The case of the earlier node in the upper half, and that of the later in the lower."""
+    in_order = Mux(a.phrase == b.phrase, _less(a.case, b.case), _less(a.phrase, b.phrase))
+    return Mux(in_order, Cat(b.case, a.case), Cat(a.case, b.case))
+
+
 def _less(a: Value, b: Value) -> Value:
     """The borrow of a subtraction: one carry chain, where Yosys builds `<` with more beside it."""
     return (a - b)[-1]
+
+
+def _look_up_link(table: Flags, relation: Value, cases: Value) -> Value:
+    """A table with a row for each relation. Few rows differ, and most of those ignore the cases."""
+    found = _look_up([bool(row.all()) for row in table], relation)
+    for row in sorted({each.tobytes() for each in table if each.any() and not each.all()}):
+        has_row = [each.tobytes() == row for each in table]
+        found |= _look_up(has_row, relation) & _look_up(row, cases)
+    return found
 
 
 def _look_up(table: Iterable[int], address: Value) -> Value:

@@ -7,6 +7,7 @@ import pytest
 
 from parsegate import ParsegateError, mdn
 from tests.mdn.paper_sentences import SENTENCES
+from tests.mdn.treebanks import check_tree
 
 
 def test_forbidding_one_attachment_moves_those_that_it_would_cross():
@@ -24,8 +25,8 @@ def test_a_later_correction_overrides_an_earlier_one():
 
 
 def test_corrections_are_met_exactly_when_some_reading_meets_them():
-    text = "私は公園で友達と犬を見て、本を読んだ人に話した。"
-    arcs = sorted({(each.phrase, each.verb) for each in mdn.parse(text).problem.candidates})
+    text = "私は公園で友達と犬を見て、赤い本を読んだ。"
+    arcs = list(itertools.combinations(range(len(mdn.parse(text).heads)), 2))
     options = [list(group) for _, group in itertools.groupby(arcs, key=lambda arc: arc[0])]
     readings = [
         set(reading)
@@ -34,8 +35,9 @@ def test_corrections_are_met_exactly_when_some_reading_meets_them():
     ]
     rng = random.Random(0)
     solved = []
-    for _ in range(300):
-        forbid, force = rng.sample(arcs, rng.randint(1, 6)), rng.sample(arcs, rng.randint(0, 1))
+    for _ in range(120):
+        forbid, force = rng.sample(arcs, rng.randint(1, 6)), rng.sample(arcs, rng.randint(0, 2))
+        force = list(dict(force).items())
         solved.append(any(each.isdisjoint(forbid) and each >= set(force) for each in readings))
         if solved[-1]:
             heads = mdn.parse(text, forbid=forbid, force=force).heads
@@ -44,20 +46,29 @@ def test_corrections_are_met_exactly_when_some_reading_meets_them():
         else:
             with pytest.raises(ParsegateError, match="no reading meets"):
                 mdn.parse(text, forbid=forbid, force=force)
-    assert 50 < sum(solved) < 250
+    assert 20 < sum(solved) < 100
 
 
 @pytest.mark.parametrize(
     ("arc", "message"),
     [
-        ("1:2", "the candidates of 1 (カメラで) are 3 (遊んでいる), 5 (撮影した。)"),
-        ("0:1", "the phrases are 1 (カメラで), 2 (子供が), 4 (場面を)"),
+        ("3:1", "the candidates of 3 (遊んでいる) are 4 (場面を), 5 (撮影した。)"),
+        ("5:6", "the modifiers are 0 (この), 1 (カメラで), 2 (子供が)"),
         ("4:5", "no reading meets"),
     ],
 )
 def test_an_impossible_correction_is_explained(command, arc, message):
     status, _, error = command("mdn", "parse", "--text", SENTENCES[1], "--forbid", arc)
     assert status == 2 and message in error
+
+
+@pytest.mark.parametrize("model", ["paper", "gsd"])
+def test_any_bunsetsu_can_be_forced_on_any_later_one(model):
+    for modifier, head in itertools.combinations(range(7), 2):
+        analysis = mdn.parse(SENTENCES[6], model, force=[(modifier, head)])
+        attachment = analysis.attachments[modifier]
+        assert (attachment.head, attachment.rules) == (head, ("forced",))
+        check_tree(analysis)
 
 
 def test_flags(command):

@@ -38,6 +38,14 @@ def test_a_new_link_rule_decides_and_is_named(extended):
         mdn.parse(SENTENCES[1], model)
 
 
+def test_a_link_rule_between_siblings_decides_and_is_named(extended):
+    rule = 'link = [{name="siblings", when={same_verb=true}, cases={"%s"=-120}}]'
+    text = "子供が公園で歌って笑った。"
+    link = mdn.parse(text, extended("rules", rule % "subject|location")).links[0]
+    assert (link.verb, link.rules) == (3, ("siblings",))
+    assert mdn.parse(text, extended("rules", rule % "location|subject")).heads[:2] == [2, 2]
+
+
 def test_a_rule_replaces_its_namesake(extended):
     rule = '[[level]]\nname = "closer"\nby = ["rank"]\nweights = { "1" = 20 }'
     model = extended("rules", rule)
@@ -76,6 +84,8 @@ def test_the_manual_shows_what_happens(command):
         ("rules", 'level = [{name="a", by=["rank"]}, {name="a", by=["fit"]}]', "already a rule"),
         ("rules", 'link = [{name="a", when={near=true}, weight=1}]', "unknown key 'near'"),
         ("rules", 'link = [{name="a", when={}, weight=999}]', "from -255 to 255"),
+        ("rules", 'link = [{name="a", when={}, cases={"goal|x"=1}}]', "unknown case 'x'"),
+        ("rules", 'link = [{name="a", when={}, cases={"goal|goal"=0.5}}]', "a whole number"),
         ("lexicon", "classes = {a = 3}", "class a: expected words"),
         ("lexicon", 'frame = [{verbs="a", slots=[{particle="が", case="x"}]}]', "deep case 'x'"),
         (

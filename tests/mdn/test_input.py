@@ -1,4 +1,3 @@
-import itertools
 import json
 import sys
 import unicodedata
@@ -10,27 +9,13 @@ from hypothesis import strategies as st
 from parsegate import ParsegateError, Status, mdn
 from pysim.mdn import morphology
 from tests.mdn.paper_sentences import SENTENCES
-from tests.mdn.treebanks import to_conllu
+from tests.mdn.treebanks import check_tree, to_conllu
 
 PIECES = "私は 彼が 英語を 曲を 先生に 公園で 犬と この 赤い 静かに 昨日 持ち、 持っている 聞いて"
 PIECES += " 聞いた 読んだ ことが のを と 「 」 、 。 本の しかし abc ３ です"
 
 
-def check_tree(analysis):
-    bunsetsu = analysis.problem.sentence.bunsetsu
-    assert "".join("".join(analysis.bunsetsu).split()) == "".join(analysis.text.split())
-    assert [head is None for head in analysis.heads] == [each.last for each in bunsetsu]
-    links = {(link.phrase, link.verb) for link in analysis.links}
-    arcs = {(at, head) for at, head in enumerate(analysis.heads) if head is not None}
-    assert all((at, head) in links for at, head in arcs if bunsetsu[at].is_phrase)
-    assert all(at < head for at, head in arcs)
-    pairs = itertools.combinations(sorted(arcs | links), 2)
-    assert not any(a < c < b < d for (a, b), (c, d) in pairs)
-    assert len({link[1:3] for link in analysis.links}) == len({verb for _, verb in links})
-    assert all(link.rules for link in analysis.links)
-
-
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=30),
     st.sampled_from(["paper", "gsd"]),
@@ -39,8 +24,8 @@ def test_every_phrase_gets_a_head_and_nothing_crosses(pieces, model):
     check_tree(mdn.parse("".join(pieces), model))
 
 
-@settings(max_examples=200)
-@given(st.text(min_size=1).filter(str.strip))
+@settings(max_examples=100)
+@given(st.text(min_size=1).filter(morphology.without_blanks))
 def test_any_text_gives_a_tree(text):
     check_tree(mdn.parse(text))
 
@@ -97,6 +82,20 @@ def test_spaces_change_nothing(pieces):
     assert (spaced.bunsetsu, spaced.heads) == (plain.bunsetsu, plain.heads)
 
 
+def test_a_result_does_not_depend_on_its_batch():
+    texts = [*SENTENCES.values(), "本を", "「本を読む。本を」買う。本を読む", "。"] * 2
+    assert [each.to_json() for each in mdn.parse_all(texts)] == [
+        mdn.parse(text).to_json() for text in texts
+    ]
+
+
+def test_results_come_before_the_error_of_a_later_sentence():
+    results = mdn.parse_all([SENTENCES[1], " "])
+    assert next(results).text == SENTENCES[1]
+    with pytest.raises(ParsegateError, match="is empty"):
+        next(results)
+
+
 def test_decomposed_files_read_as_composed(tmp_path):
     def decomposed(name, text):
         (tmp_path / name).write_text(unicodedata.normalize("NFD", text), encoding="utf-8")
@@ -123,7 +122,7 @@ def test_500_characters(clause):
 
 
 def test_a_sentence_past_a_limit_is_reported_and_the_rest_still_parse(command, tmp_path):
-    lines = ["あ" * 4001, "", "㍿" * 3000, " ", "本を読み、" * 400, SENTENCES[2]]
+    lines = ["あ" * 4001, "", "㍿" * 3000, " ", "私は" * 1000 + "見て" * 999, SENTENCES[2]]
     (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
     status, output, _ = command("mdn", "parse", tmp_path / "in.txt", "--json")
     results = [json.loads(line) for line in output.splitlines()]

@@ -7,12 +7,16 @@ import numpy as np
 import pytest
 
 from parsegate import mdn
-from pysim.mdn.network import CandidateNetwork, Node, settle, spread
+from pysim.mdn.network import CandidateNetwork, Node, settle, settle_all, spread
+from pysim.mdn.rules import LinkRule, Rules
 from rtl_gen.mdn.design import random_network
 
 FIGURE_3 = [1107.796, 1211.992, 1312.976, 1411.123, 1506.797, 1600.351, 1692.129, 1782.469]
 FIGURE_3 += [1871.700, 1960.148] + [2000.0] * 10
-LINKS = mdn.load_model("paper").rules.link_table
+ORDER = LinkRule(
+    "order", {"same_verb": True, "same_phrase": False}, 0, cases={("subject", "object"): 12}
+)
+LINKS = Rules((*mdn.load_model("paper").rules.links, ORDER)).link_table
 
 
 def test_figure_3():
@@ -24,13 +28,13 @@ def test_figure_3():
     levels = np.full(count, 1000.0)
     trace = []
     for _ in range(20):
-        levels = spread(levels, act * delta1 * count, weights, delta2)
+        levels = spread(levels, act * delta1 * count, weights @ levels, delta2)
         trace.append(round(levels[4], 3))
     assert trace == FIGURE_3
 
 
 def link(a, b):
-    """The default link rules, written out again: a weight, and whether it excludes completely."""
+    """`LINKS`, written out again: a weight, and whether it excludes completely."""
     if a[:4] == b[:4]:
         return 0, False
     first, second = sorted([a, b])
@@ -40,6 +44,9 @@ def link(a, b):
     two_heads = two_verbs and not (a.shared and b.shared)
     two_fillers = a[1:4] == b[1:4] and a.obligatory and b.obligatory
     weight = 8 * (two_verbs and a.case == b.case) - 32 * meanings - 16 * crossing
+    weight += 12 * (
+        a.verb == b.verb and a.phrase != b.phrase and (first.case, second.case) == (0, 1)
+    )
     return weight - 40 * two_heads - 32 * two_fillers, meanings or crossing or two_heads
 
 
@@ -67,11 +74,11 @@ def oracle(nodes, drives):
 def test_fixed_point_model_equals_an_independent_oracle():
     rng = random.Random(1)
     rounds = set()
-    for _ in range(120):
-        network = random_network(rng, rng.randint(1, 9))
+    networks = [random_network(rng, rng.randint(1, 9)) for _ in range(120)]
+    for network, outcome in zip(networks, settle_all(networks, LINKS), strict=True):
         nodes = [Node(*row) for row in network.nodes.tolist()]
         steps, activated = oracle(nodes, network.drives.tolist())
-        outcome = settle(network, LINKS)
+        assert outcome[:2] == settle(network, LINKS)[:2]
         assert outcome.levels.tolist() == steps
         assert not any(
             link(nodes[i], nodes[j])[1] for i, j in itertools.combinations(outcome.chosen, 2)

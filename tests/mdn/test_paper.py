@@ -70,6 +70,23 @@ def test_times_and_places_are_free_cases(model):
     assert [link.case for link in links] == ["subject", "time", "location", "instrument", "goal"]
 
 
-def test_other_bunsetsu_complete_the_tree():
+@both_models
+@pytest.mark.parametrize(
+    ("text", "heads", "relation"),
+    [
+        ("犬と猫が走る", [1, 2, None], "coordinate"),
+        ("本や雑誌を読んだ。", [1, 2, None], "coordinate"),
+        ("友達と映画を見た。", [2, 2, None], "partner"),
+        ("太郎の書いた本を読んだ", [1, 2, 3, None], "subject"),
+        ("母の作った料理を食べた。", [1, 2, 3, None], "subject"),
+        ("太郎の赤い車を見た。", [2, 2, 3, None], "adnominal"),
+    ],
+)
+def test_nouns_as_heads_and_the_genitive_as_subject(model, text, heads, relation):
+    analysis = mdn.parse(text, model)
+    assert (analysis.heads, analysis.attachments[0].relation) == (heads, relation)
+
+
+def test_every_kind_of_bunsetsu_gets_its_head():
     assert mdn.parse(SENTENCES[4]).heads == [5, 3, 3, 4, 5, None]
     assert mdn.parse("しかし、この赤い花はとても美しい。").heads == [5, 3, 3, 5, 5, None]

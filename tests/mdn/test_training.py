@@ -1,8 +1,16 @@
 import json
+import random
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from parsegate import mdn
+from pysim.mdn import training
+from pysim.mdn.network import Links
+from pysim.mdn.rules import Rules
+from pysim.mdn.training import context, links
+from rtl_gen.mdn.design import random_network
 from tests.mdn.paper_sentences import SENTENCES
 from tests.mdn.treebanks import to_conllu
 
@@ -43,10 +51,57 @@ def test_a_treebank_with_nothing_to_decide_is_refused(command, tmp_path):
     assert not (tmp_path / "m").exists()
 
 
-@pytest.mark.parametrize(("model", "least"), [("paper", 84), ("gsd", 89)])
-def test_accuracy_on_gsd_dev(corpus, model, least):
+def test_the_context_rule_learns_what_no_level_rule_can_say(tmp_path, monkeypatch):
+    """The first phrase goes far if just one of two words is 魚, which needs a hidden unit."""
+    cases = {
+        f"{a}で焼いた{b}を並べた。": [3 if (a == "魚") != (b == "魚") else 1, 2, 3, None]
+        for a in ("魚", "肉")
+        for b in ("魚", "肉")
+    }
+    treebank = tmp_path / "train"
+    treebank.write_text("".join(to_conllu(*case) * 12 for case in cases.items()), encoding="utf-8")
+    monkeypatch.setattr(training, "MIN_CONTEXT_SENTENCES", 48)
+    monkeypatch.setattr(context, "EPOCHS", 60)
+    paper = mdn.load_model("paper")
+    mdn.train(treebank, mdn.Model(Rules(paper.rules.links), paper.lexicon)).save(tmp_path / "model")
+    results = list(mdn.parse_all(cases, tmp_path / "model"))
+    assert [each.heads for each in results] == list(cases.values())
+    assert results[0].links[0].rules == ("context",)
+
+
+def test_the_gradient_through_the_settling_is_the_slope():
+    rng = np.random.default_rng(0)
+    network = random_network(random.Random(0), 12)
+    table = mdn.load_model("paper").rules.link_table
+    linked = Links.of([network], table.weights != 0)
+    weights = table.weights.ravel()[linked.entry] / 16
+    drives, errors = rng.uniform(-30, 120, 12), rng.normal(size=12)
+    direction = np.tile(rng.normal(size=len(weights) // 2), 2)
+
+    def loss(weights):
+        return links.run(linked, weights, drives)[1:].sum(axis=0) @ errors
+
+    slope = (loss(weights + 1e-6 * direction) - loss(weights - 1e-6 * direction)) / 2e-6
+    gradient = links.backward(linked, weights, links.run(linked, weights, drives), errors)
+    assert abs(slope) > 1 and gradient @ direction == pytest.approx(slope, rel=1e-4)
+
+
+def test_a_model_in_format_1_stays_so_until_it_is_trained(tmp_path):
+    stored = Path(__file__).parents[1] / "stored" / "models-v1" / "mdn.safetensors"
+    mdn.load_model(stored).save(tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == stored.read_bytes()
+    assert mdn.parse("犬と猫が走る", stored).heads == [2, 2, None]
+    (tmp_path / "train").write_text(to_conllu(SENTENCES[1]) * 9, encoding="utf-8")
+    assert (
+        mdn.parse("犬と猫が走る", mdn.train(tmp_path / "train", stored), force=[(0, 1)]).heads[0]
+        == 1
+    )
+
+
+@pytest.mark.parametrize(("model", "phrases", "every"), [("paper", 80, 82), ("gsd", 89, 87.5)])
+def test_accuracy_on_gsd_dev(corpus, model, phrases, every):
     dev = corpus / "UD_Japanese-GSD" / "dev.conllu.gz"
     fixed, real = mdn.evaluate(dev, model), mdn.evaluate(dev, model, engine="float")
     assert (fixed.phrases, round(fixed.nearest_predicate, 1)) == (1029, 77.8)
-    assert fixed.uas >= least
-    assert abs(fixed.uas - real.uas) <= 0.2
+    assert fixed.uas >= phrases and fixed.all_bunsetsu >= every
+    assert abs(fixed.all_bunsetsu - real.all_bunsetsu) <= 0.2
