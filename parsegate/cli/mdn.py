@@ -131,7 +131,7 @@ def _parse(args: argparse.Namespace) -> int:
     if args.json and args.output_format not in (None, "json"):
         raise ParsegateError(f"--json and --output-format {args.output_format} exclude each other")
     form = args.output_format or ("json" if args.json else "text")
-    encoding = input_encoding(args)
+    encoding = input_encoding(args) or "utf-8"
     model = _model(args)
     # Whoever feeds a pipe or a terminal may be waiting for each answer.
     live = args.interactive or not os.path.isfile(args.input or "-")  # noqa: PTH113

@@ -185,8 +185,12 @@ def _allowed(found: Candidates, corrections: Corrections, sentence: JapaneseSent
     for start, end in corrections.force:
         forced = [head for modifier, head in corrections.force if modifier == start]
         allowed &= (phrase != start) | np.isin(verb, forced)
-        allowed &= ~((phrase < start) & (start < verb) & (verb < end))
         allowed &= ~((start < phrase) & (phrase < end) & (end < verb))
+    # Nothing can land under a modifier's shortest arc, so no share should go to such a candidate.
+    for start in np.unique(phrase)[::-1].tolist():
+        own = slice(*phrase.searchsorted([start, start + 1]))
+        if (end := verb[own][allowed[own]].min(initial=len(found.number))) > start + 1:
+            allowed &= ~((phrase < start) & (start < verb) & (verb < end))
     left = set(zip(phrase[allowed].tolist(), verb[allowed].tolist(), strict=True))
     if not corrections.force <= left or dict(left).keys() != dict(arcs).keys():
         raise _contradiction(sentence)

@@ -70,9 +70,7 @@ def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     )
 
 
-def read_sentences(
-    path: PathLike | None, encoding: str | None = None
-) -> Iterator[JapaneseSentence]:
+def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[JapaneseSentence]:
     """The sentences of a file, or of standard input: CoNLL-U, or else one sentence a line."""
     lines = read_lines(path, encoding)
     opening = []

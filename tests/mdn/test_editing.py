@@ -28,14 +28,15 @@ def test_a_new_level_rule_decides_and_is_named(extended):
 
 
 def test_a_new_link_rule_decides_and_is_named(extended):
-    rule = '[[link]]\nname = "apart"\nwhen = { same_verb = true }\nweight = -1\ncomplete = true'
-    text = "子供が公園で歌って笑った。"
-    model = extended("rules", rule)
+    rule = 'link = [{name="apart", when={%s}, weight=-1, complete=true}]'
+    text = "子供が曲を歌って笑った。"
     assert mdn.parse(text, "paper").heads[:2] == [2, 2]
-    link = mdn.parse(text, model).links[0]
+    link = mdn.parse(text, extended("rules", rule % "same_verb=true, both_obligatory=true")).links[
+        0
+    ]
     assert (link.verb, link.rules) == (3, ("apart",))
     with pytest.raises(ParsegateError, match="no reading meets"):
-        mdn.parse(SENTENCES[1], model)
+        mdn.parse(text, extended("rules", rule % ""))
 
 
 def test_a_link_rule_between_siblings_decides_and_is_named(extended):

@@ -71,7 +71,7 @@ def test_conllu_input_keeps_its_columns_but_no_gold_arc(command, tmp_path):
 def test_a_sentence_that_is_too_long_keeps_its_place(command, tmp_path, form, end):
     (tmp_path / "in").write_text(f"{'あ' * 4001}\n{SENTENCES[1]}", encoding="utf-8")
     status, output, error = command("mdn", "parse", tmp_path / "in", "--output-format", form)
-    assert (status, output.count(end)) == (1, 2) and "in:1: too-long" in error
+    assert (status, output.count(end)) == (1, 2) and "in:1:1: too-long" in error
 
 
 def test_two_formats_at_once_are_refused(command):

@@ -9,8 +9,8 @@ both_models = pytest.mark.parametrize("model", ["paper", "gsd"])
 @both_models
 @pytest.mark.parametrize("number", PATTERNS)
 def test_the_six_sentences_and_their_variants(model, number):
-    for bunsetsu in variants(number):
-        analysis = mdn.parse("".join(bunsetsu), model)
+    analyses = mdn.parse_all(map("".join, variants(number)), model)
+    for bunsetsu, analysis in zip(variants(number), analyses, strict=True):
         assert analysis.bunsetsu == bunsetsu
         assert {(link.phrase, link.verb, link.case) for link in analysis.links} == PATTERNS[number][
             1
