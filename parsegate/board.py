@@ -17,6 +17,7 @@ from pysim.grammar.stored import dump_grammar
 from pysim.results.result import Result, from_core
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
+from rtl_gen.arch.options import Options
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design
 from rtl_gen.host.carrier import carrier
@@ -94,7 +95,7 @@ def _held(grammar: Grammar, port: Port, options: dict[str, Any]) -> GrammarDesig
         cause = "this bundle was generated from another grammar, or from another start rule"
         raise ParsegateError(cause, location)
     for name, built in dataclasses.asdict(hardware.options).items():
-        asked = options.get(name)
+        asked = getattr(Options(**options), name) if name in options else None
         if name not in ("report", "device") and asked not in (built, None, "auto"):
             cause = f"this bundle was generated with {name} = {built}, not {asked}"
             raise ParsegateError(cause, location)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 from parsegate.parser import GrammarLike, as_grammar
@@ -41,7 +42,7 @@ def generate(
     """Write a bundle. The top module is `name`; by default, it is named after the grammar file.
 
     `force` replaces a bundle that has been edited. If the estimate says that the core will not fit
-    `device`, there is a `MisfitWarning`.
+    `device`, there is a `MisfitWarning`. Another warning says why a core must store its packets.
     """
     grammar = as_grammar(grammar)
     if name is None:
@@ -50,4 +51,6 @@ def generate(
     hardware.check_accepts_something()
     bundle = write_bundle(hardware, folder, name=name, reset=reset, force=force)
     warn_of_misfit(hardware, Options(**options).device)
+    for remark in hardware.remarks:
+        warnings.warn(remark, stacklevel=2)
     return bundle

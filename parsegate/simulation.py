@@ -66,13 +66,12 @@ def results_from(
     def result(sentence: Encoded, response: Response, cycles: int | None) -> Result:
         if offset := hardware.bus.offset:
             sentence = sentence._replace(sentence=sentence.sentence[offset:])
-        status, spans, slots = hardware.read(response)
+        found = hardware.read(response)
         grammar, distance = hardware.grammar, None
         if hardware.options.repair and (distance := distance_in(response[0])):
-            return Repaired(grammar, sentence, distance, input_slots=slots, cycles=cycles)
-        return Result(
-            grammar, sentence, status, spans=spans, slots=slots, distance=distance, cycles=cycles
-        )
+            return Repaired(grammar, sentence, distance, input_slots=found.slots, cycles=cycles)
+        sent: dict[str, Any] = found._asdict() | {"distance": distance, "cycles": cycles}
+        return Result(grammar, sentence, capture=hardware.paths, **sent)
 
     return starmap(result, carried(carry, sentences, lambda each: request_for(each.sentence)))
 

@@ -9,7 +9,7 @@ import pytest
 
 import parsegate
 from pysim.wire.bus import BUS_OPTIONS
-from rtl_gen.arch.options import Options
+from rtl_gen.arch.options import TAGGING, Options
 from rtl_gen.arch.registry import ARCHITECTURES, stored_as
 from rtl_gen.bundle.identity import design_id
 from rtl_gen.bundle.manifest import Bundle
@@ -30,7 +30,8 @@ SAMPLES = {
     "cutoff": {"near_miss": True, "cutoff": 5.0},
     "seed": {"seed": 3},
 }
-TESTED_ELSEWHERE = {"fixed_point", *BUS_OPTIONS}  # not hardware; over bytes, in test_packets.py
+# Not hardware; over bytes, in test_packets.py; for regular grammars, in test_fields.py.
+TESTED_ELSEWHERE = {"fixed_point", *BUS_OPTIONS, *TAGGING}
 EACH = pytest.mark.parametrize("name", ARCHITECTURES)
 EACH_WITH_EACH_OPTION = pytest.mark.parametrize(
     ("name", "option"),

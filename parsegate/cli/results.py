@@ -36,13 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="give up to N trees, the most probable first (default: 1 for a readable --text)",
     )
     add_option(output, "report", help="give this rule's spans in complete parses; may be repeated")
-    output.add_argument(
-        "--capture",
-        action="append",
-        default=[],
-        metavar="RULE",
-        help="give the fields that RULE, or PARENT/RULE, matches; may be repeated",
-    )
+    add_option(output, "capture")
     output.add_argument(
         "--brief",
         action="store_true",

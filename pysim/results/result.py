@@ -51,8 +51,9 @@ class Result:
 
     A hardware engine adds what its core sent: `spans`, the units that are on, from which alone the
     trees are then built; `slots`, the spans of reported rules; `fields`, those of the paths in
-    `capture`; and `cycles`. `extra` holds further members for `to_json`. `distance` is set only
-    where repairs were asked for.
+    `capture`; the `position` of a rejection; `matched`, a bit for each start rule; and `cycles`.
+    `extra` holds further members for `to_json`. `distance` is set only where repairs were asked
+    for.
     """
 
     on_core = False
@@ -71,6 +72,8 @@ class Result:
         capture: Sequence[RulePath] = (),
         fields: Iterable[Field] | None = None,
         distance: int | None = None,
+        position: int | None = None,
+        matched: int | None = None,
         cycles: int | None = None,
         extra: dict[str, Any] | None = None,
     ) -> None:
@@ -81,6 +84,7 @@ class Result:
         self.cycles = cycles
         self.extra = extra or {}
         self._spans = None if spans is None else frozenset(spans)
+        self._position, self._matched = position, matched
         self._capture = tuple(capture)
         self._captured = None if fields is None else in_order(fields)
         # A list could change before it is read, so it is read now.
@@ -227,7 +231,10 @@ class Result:
         grammar = self.grammar
         if not self:
             return []
-        starts = starts_matched(grammar, self.encoded.sentence)
+        if self._matched is None:
+            starts = starts_matched(grammar, self.encoded.sentence)
+        else:
+            starts = [start for n, start in enumerate(grammar.starts) if self._matched >> n & 1]
         return [grammar.symbols[symbol].rule_name for symbol in starts]
 
     def _used_spans(self) -> Iterable[Span]:
@@ -244,7 +251,12 @@ class Result:
     @cached_property
     def rejection(self) -> Rejection | None:
         """For a rejected sentence: where it went wrong, and what could have come there."""
-        return explain(self.grammar, self.encoded) if self.status is Status.REJECT else None
+        if self.status is not Status.REJECT:
+            return None
+        found = explain(self.grammar, self.encoded)
+        if self._position is None or self._position == found.position:
+            return found
+        return found._replace(position=self._position)
 
     @property
     def reason(self) -> str | None:
@@ -274,14 +286,19 @@ class Result:
     def sent(self) -> set[str]:
         """The fields that a core sent. One part of a field is named as in `rejection.position`."""
         spans = self.slots is not None or self._spans is not None
-        fields = self._captured is not None
+        more = {
+            "fields": self._captured,
+            "rejection.position": self._position,
+            "matched": self._matched,
+        }
+        given = [name for name, value in more.items() if value is not None]
         return {
             "status",
             "distance",
             "cycles",
             *self.extra,
             *["slots"] * spans,
-            *["fields"] * fields,
+            *given,
         }
 
     def _fields(

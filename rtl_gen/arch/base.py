@@ -13,10 +13,12 @@ from pysim.engine import Recogniser
 from pysim.errors import ParsegateError
 from pysim.grammar import stored
 from pysim.grammar.analysis import nullable, shortest_lengths
+from pysim.grammar.captures import Field, rule_paths
 from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence, Span
 from pysim.wire import requests as wire
 from pysim.wire.bus import Bus
+from pysim.wire.fields import MAX_CAPTURES
 from pysim.wire.protocol import STATUS_BITS, Kind, Request, Response, Status, status_of
 from pysim.wire.witnesses import missing_verdicts
 from rtl_gen.arch.options import Options
@@ -38,6 +40,10 @@ class Reading(NamedTuple):
     """Every span in a complete parse, if the core sends them."""
     slots: set[Span] | None = None
     """Those of the reported rules, if the core sends them."""
+    fields: list[Field] | None = None
+    position: int | None = None
+    matched: int | None = None
+    """A bit for each start rule."""
 
 
 class TooLargeError(ParsegateError):
@@ -56,6 +62,13 @@ class GrammarDesign(Design):
         self.options = options
         self.input_width = wire.token_width(grammar.alphabet)
         self.bus = Bus.of(vars(options))
+        if options.tagging and options.repair:
+            raise ParsegateError("a core with --repair cannot also --capture or --locate")
+        self.paths = rule_paths(grammar, options.capture)
+        if len(self.paths) > MAX_CAPTURES:
+            raise ParsegateError(
+                f"a core takes up to {MAX_CAPTURES} of --capture, not {len(self.paths)}"
+            )
 
     @abstractmethod
     def check_size(self) -> None:
@@ -101,6 +114,11 @@ class GrammarDesign(Design):
         found = stored_as(self.kind, vars(self.options))
         assert found
         return found
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        """What users should know about how the core had to be built."""
+        return ()
 
     @property
     def effects(self) -> Sequence[Effect]:

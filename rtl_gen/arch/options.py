@@ -10,6 +10,7 @@ from pysim.wire.limits import MAX_EDITS
 
 TUNING = ("inhibition", "cutoff", "seed", "fixed_point")
 DYNAMICS = ("disambiguate", "near_miss", "spare_rules", *TUNING)
+TAGGING = ("capture", "sideband", "locate")
 _ALWAYS_STORED = ("arch", "max_len", "scan", "report", "lanes", "optimise")
 
 
@@ -68,6 +69,16 @@ class Options:
         (0, MAX_EDITS),
         metavar="K",
     )
+    capture: tuple[str, ...] = _option(
+        (),
+        "--capture",
+        "give the fields that RULE, or PARENT/RULE, matches; may be repeated",
+        metavar="RULE",
+    )
+    sideband: bool = _option(
+        False, "--sideband", "send the tokens themselves, with the fields marked on TUSER"
+    )
+    locate: bool = _option(False, "--locate", "send the position at which a sentence is rejected")
     lanes: int = _option(1, "--lanes", "cores behind the one stream", (1, 64), metavar="N")
     width: int = _option(
         Bus.width, "--width", "bytes a beat, with TKEEP", (1, MAX_WIDTH), metavar="N"
@@ -147,6 +158,10 @@ class Options:
                 value = getattr(self, each.name)
                 values = (value,) if isinstance(value, str) else tuple(value)
                 object.__setattr__(self, each.name, values)
+
+    @property
+    def tagging(self) -> bool:
+        return any(getattr(self, name) for name in TAGGING)
 
     def given(self) -> dict[str, Any]:
         """Those that differ from their defaults."""

@@ -12,7 +12,7 @@ from pysim.errors import ParsegateError, check_choice
 from pysim.grammar.model import Grammar
 from pysim.wire.bus import BUS_OPTIONS
 from pysim.wire.limits import MAX_COUNTED_LEN, MAX_LEN, span_limit
-from rtl_gen.arch.options import DYNAMICS, Options, flag
+from rtl_gen.arch.options import DYNAMICS, TAGGING, Options, flag
 
 
 class Architecture(NamedTuple):
@@ -42,11 +42,16 @@ class Architecture(NamedTuple):
     """Whether constants and equalities of registers are enough to say that a lane is idle."""
 
 
-def _needs_stack(grammar: Grammar, options: Options) -> bool:
+def _suits_stack(grammar: Grammar, options: Options) -> bool:
     from pysim.grammar.lowering.pipeline import is_regular
+    from pysim.grammar.lowering.tagging import can_tag
 
     unlimited = span_limit(options.max_len) is None
-    return unlimited and options.arch is None and not is_regular(grammar)
+    if options.arch is not None:
+        return False
+    if options.tagging:
+        return unlimited or can_tag(grammar, options.capture)
+    return unlimited and not is_regular(grammar)
 
 
 # From the largest core to the smallest, which is the order of the advice; variants come last.
@@ -59,33 +64,30 @@ ARCHITECTURES = {
     ),
     "stream": Architecture(
         "stream",
-        "rtl_gen.arch.stream.design:StreamDesign",
-        takes=(*BUS_OPTIONS, "optimise", "repair"),
+        "rtl_gen.arch.stream.tagged:from_options",
+        takes=(*BUS_OPTIONS, *TAGGING, "optimise", "repair"),
         repairing="rtl_gen.arch.stream.repair:RepairingStreamDesign",
         longest=MAX_COUNTED_LEN,
         needs_max_len=False,
-        preference=lambda grammar, options: 2,
+        preference=lambda grammar, options: -2 if options.tagging else 2,
         default_help="stream",
         proves_history=True,
     ),
     "folded": Architecture(
         "folded",
-        "rtl_gen.arch.folded.design:FoldedDesign",
-        takes=("report", "lanes", "optimise", "repair"),
+        "rtl_gen.arch.folded.fields:from_options",
+        takes=("report", "capture", "lanes", "optimise", "repair"),
         repairing="rtl_gen.arch.folded.repair:RepairingFoldedDesign",
         preference=lambda grammar, options: 1,
         default_help="folded with --report",
     ),
     "pushdown": Architecture(
         "pushdown",
-        "rtl_gen.arch.pushdown.design:PushdownDesign",
-        takes=(
-            *BUS_OPTIONS,
-            "max_depth",
-        ),
+        "rtl_gen.arch.pushdown.tagged:from_options",
+        takes=(*BUS_OPTIONS, *TAGGING, "max_depth"),
         longest=MAX_COUNTED_LEN,
         needs_max_len=False,
-        preference=lambda grammar, options: 3 if _needs_stack(grammar, options) else -1,
+        preference=lambda grammar, options: 3 if _suits_stack(grammar, options) else -1,
         default_help="pushdown for a grammar that is not regular, given no --max-len",
         advice="a simpler grammar",
     ),

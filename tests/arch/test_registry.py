@@ -17,6 +17,7 @@ MAY_NAME = {
     "rtl_gen/arch/registry.py": FOLDERS,
     "rtl_gen/bundle/manifest.py": {"dynamic"},  # a stored kind
     "rtl_gen/formal/claims.py": {"stream"},  # the word, for the input of a scan
+    "rtl_gen/arch/stream/tagged.py": {"pushdown"},  # whose automaton it borrows
     # The dynamic core is a variant of the network, and these are the API of what only they can do.
     "rtl_gen/arch/dynamic": {"network"},
     "parsegate/__init__.py": {"dynamic"},

@@ -122,15 +122,18 @@ class OnePassFinder(Finder):
         ]
         for n, (flags, final) in enumerate(zip(found.flags, found.final, strict=True)):
             pending = Signal(name=f"pending{n}", reset_less=True)
-            still_pending = (pending | seen["ends", n]) & ~flags.confirmed
+            confirmed = seen["settles", n] | (pending & seen["confirms", n])
+            still_pending = (pending | seen["ends", n]) & ~confirmed
             with m.If(valid):
                 m.d.sync += pending.eq(still_pending)
             m.d.comb += [
                 flags.ended.eq(seen["settles", n] | seen["ends", n]),
-                flags.confirmed.eq(seen["settles", n] | (pending & seen["confirms", n])),
+                flags.confirmed.eq(confirmed),
                 flags.first.eq(seen["first", n] & ~seen["later", n]),
                 flags.inside.eq(seen["first", n] | seen["later", n]),
                 final.ended.eq(seen["ends_inside", n]),
-                final.confirmed.eq(final.ended | (still_pending & seen["ends_waiting", n])),
+                final.confirmed.eq(
+                    seen["ends_inside", n] | still_pending & seen["ends_waiting", n]
+                ),
             ]
         return m

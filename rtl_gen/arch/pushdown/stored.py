@@ -97,26 +97,20 @@ class StoredFinder(Finder):
         stepped = delayed(m, step, "stepped", reset=True)
         found = Signal.like(self.o)
         for tags, flags, final in zip(tagged.tags, found.flags, found.final, strict=True):
-            inside = set_bits(tags.first | tags.later)
-            held = {state: Signal(name=f"follows{state}", reset_less=True) for state in inside}
+            states = set_bits(tags.first | tags.later)
+            held = {state: Signal(name=f"follows{state}", reset_less=True) for state in states}
             logic, following = logic_over(held), following_terms(automaton, tags)
-            going = {
-                state: logic.any_of(terms) & useful[state] for state, terms in following.items()
-            }
-            goes_on = any_bit(list(going.values()))
-            went_on = delayed(m, goes_on, "went_on")
-            was_inside = delayed(m, flags.inside, "was_inside")
+            going = {s: logic.any_of(terms) & useful[s] for s, terms in following.items()}
+            goes_on, inside = any_bit(list(going.values())), any_bit(list(held.values()))
             with m.If(back):
                 m.d.sync += [bit.eq(0) for bit in held.values()]
             with m.Elif(step):
                 m.d.sync += [bit.eq(going.get(s, useful[s] & ~goes_on)) for s, bit in held.items()]
+            went_on = delayed(m, goes_on, "went_on")
+            ended = delayed(m, inside, "was_inside") & ~went_on
             m.d.comb += [
-                flags.inside.eq(any_bit(list(held.values()))),
-                flags.first.eq(flags.inside & ~went_on),
-                flags.ended.eq(was_inside & ~went_on),
-                flags.confirmed.eq(flags.ended),
-                final.ended.eq(flags.inside),
-                final.confirmed.eq(flags.inside),
+                flags.eq(Cat(ended, ended, inside & ~went_on, inside)),
+                final.eq(Cat(inside, inside)),
             ]
 
         verdict = Signal(len(Cat(found.status, found.matched)), reset_less=True)
