@@ -28,7 +28,7 @@ SAMPLES = {
     "fcfg": "# café\n% start S\nS/?x -> A[N=?n, +B] S[C=(1)[D=2], E->(1)]/?x\n"
     "S -> A[N={a, b}] 'é' | \\\n  S/A\nA[N=?n] -> 'a'\nS/A ->\n",
     "lark": '// café\nstart: x ("é" [t{A}])* | INT\n?x: "a"i~1..2 -> y\nt{p}: p+\nA: /b+?c|[^d]/\n'
-    '%import common.INT\n%ignore " "\n',
+    '%import common.INT\n%ignore "_"\n',
     "regex": r"(?i)^(?P<n>café|[^a-c]{2,5})+?(?:(?=x)..|(?<!b)y*+)\.$",
 }
 PIECES = [

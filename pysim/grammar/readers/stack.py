@@ -76,12 +76,13 @@ class ExpressionStack:
     def _close(self, closer: str) -> None:
         if not self.groups:
             raise self.error(f"this {closer!r} closes nothing")
-        offset, bounds, options, items = self.groups.pop()
+        offset, bounds, options, items = self.groups[-1]
         opener = self.source.text[offset]
         if closer != (expected := _CLOSERS[opener]):
             _, line, column = self.source.locate(offset)
             raise self.error(f"expected {expected!r}, for the {opener!r} at {line}:{column}")
         self._end_choice()
+        self.groups.pop()
         group = Choice(offset, self._options)
         self.offset, self._options, self.items = offset, options, items
         self.add(Repeat(offset, group, 0, 1) if closer == "]" else group, bounds)
