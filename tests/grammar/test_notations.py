@@ -28,6 +28,11 @@ def test_a_pattern_is_its_file_less_the_line_end(tmp_path):
     assert load(main, with_files=path, exclude={}).accepts("on 2024-05 ")
 
 
+def test_unseen_white_space_in_a_pattern_is_pointed_out():
+    assert "1:3: warning: the white space" in str(loads("ab\n\n", "regex").warnings[0])
+    assert not loads("(?x) ab \n\n", "regex").warnings
+
+
 def test_look_ahead():
     parser = loads(r"(?=.*\d)(?!.*(?i:pass))[!-~]{8,64}", "regex")
     assert parser.accepts_many(["abcdefg1", "abcdefgh", "myPaSs123"]) == [True, False, False]

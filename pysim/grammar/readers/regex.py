@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from pysim.errors import Diagnostic
 from pysim.grammar.expressions import tree
 from pysim.grammar.regex.parts import PatternError
 from pysim.grammar.regex.rules import PatternRules
 from pysim.grammar.source import GrammarSource
+
+_VERBOSE = re.compile(r"\(\?[a-z]*x[a-z]*\)")
 
 
 class RegexReader:
@@ -18,6 +22,8 @@ class RegexReader:
     def read(self) -> tree.SyntaxTree:
         source, namespace = self.source, tree.Namespace(self.source)
         name, pattern = source.stem, source.text.removesuffix("\n")
+        if not pattern:
+            raise source.error("the pattern is empty", 0)
         if f"(?P<{name}>" in pattern:
             name += ".regex"
         rules: list[tree.Definition] = []
@@ -29,8 +35,11 @@ class RegexReader:
             raise source.error("the pattern nests too deeply", 0) from None
         whole = tree.Definition(0, name, [tree.Concatenation(0, [body])], namespace)
         notes = []
-        if pattern.endswith("\n") and not pattern.startswith("(?"):
-            message = "the pattern ends with a line feed, since a blank line follows it"
-            notes.append(Diagnostic(source.locate(len(pattern) - 1), message))
+        shown = pattern.rstrip(" \t\n")
+        if shown != pattern and not shown.endswith("\\") and not _VERBOSE.match(pattern):
+            message = (
+                "the white space from here on is a part of the pattern; delete it, or escape it"
+            )
+            notes.append(Diagnostic(source.locate(len(shown)), message))
         start = tree.RuleReference(0, name)
         return tree.SyntaxTree(namespace, [whole, *rules], start, notes=notes)
