@@ -61,6 +61,7 @@ class Case:
     max_len: int | None
     start: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    with_files: Sequence[Path] = ()
 
     @property
     def flags(self) -> list[str]:
@@ -76,10 +77,11 @@ class Case:
         return BUILDS / re.sub(r"\W+", "-", self.label).strip("-")
 
     def parser(self) -> parsegate.Parser:
-        return parsegate.load(self.path, start=self.start)
+        return parsegate.load(self.path, start=self.start, with_files=self.with_files)
 
     def generate(self) -> Usage:
-        usage = command_usage("generate", self.path, *self.flags, "-o", self.folder)
+        others = [word for path in self.with_files for word in ("--with", path)]
+        usage = command_usage("generate", self.path, *others, *self.flags, "-o", self.folder)
         if usage.status:
             raise SystemExit(f"could not generate {self.label}")
         return usage
