@@ -49,6 +49,8 @@ UNLIMITED_DESIGNS = {
     "RFC 8259 JSON, pushdown, --max-depth 4": ("rfc8259_json.abnf", {"max_depth": 4}),
 }
 UNLIMITED_MUTANTS = 4
+TIMEOUT = 3600
+"""Seconds of wall time, so that a busy machine changes no outcome."""
 MUTANTS = 100
 MUTANTS_IN_TEN = (1, 2, 3, 2, 2)
 """How the mutants are shared among `DESIGNS`."""
@@ -194,7 +196,8 @@ def unlimited(folder: Path) -> Iterator[tuple[str, Bundle]]:
 def any_length_rows(folder: Path) -> Iterator[list[object]]:
     for title, bundle in unlimited(folder):
         start = cpu_time()
-        report = run_tool("parsegate", ["verify", bundle.folder, "--formal", "--json"], folder)
+        command = ["verify", bundle.folder, "--formal", "--json", "--timeout", str(TIMEOUT)]
+        report = run_tool("parsegate", command, folder)
         fields = json.loads(report)
         states = next(claim["cases"] for claim in fields["claims"] if claim["name"] == "sentences")
         yield [title, fields["stops_short"] or "every length", states, cpu_time() - start]
@@ -206,7 +209,7 @@ def any_length_mutant_rows(folder: Path) -> Iterator[list[object]]:
         broken += [(with_one_verdict(bundle, folder / "always", True), "always accepts")]
         broken += [mutant(bundle, folder / f"seed{n}", n) for n in range(UNLIMITED_MUTANTS)]
         for each, fault in broken:
-            proof = parsegate.verify(each.folder, formal=True).proof
+            proof = parsegate.verify(each.folder, formal=True, timeout=TIMEOUT).proof
             claims = [found.name for found in proof.findings if found.outcome == "failed"]
             witness = repr(proof.mismatches[0].request) if proof.mismatches else ""
             cells = [title, fault, str(proof.outcome), ", ".join(claims), witness]
