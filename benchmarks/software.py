@@ -1,5 +1,12 @@
 """The software parser beside NLTK, Lark, Marpa::R2 and xgrammar, in CPU time on one core.
 
+The peers are NLTK's left-corner chart parser, the faster of Lark's CYK and Earley parsers (CYK
+alone on ATIS), Marpa's thin interface, and xgrammar with one character for each word. Their answers
+must equal ours, except that Lark's CYK parser misjudges an ATIS sentence in some runs. Loading the
+grammar is not timed for any. NLTK, Lark and Marpa also build a chart or forest; NLTK counts by
+listing its trees. "Batch" is `accepts_many`. "Singly" is one `accepts` call for each of up to 1,000
+sentences, on a new parser, with Numba loaded. Palindromes are the automaton's worst case.
+
 Marpa is Debian's libmarpa-r2-perl. xgrammar needs PyTorch, so it may live in an environment of its
 own: set PARSEGATE_PEER_PYTHON to that Python. Name tables as arguments to run only those.
 """
@@ -8,6 +15,7 @@ from __future__ import annotations
 
 import gc
 import json
+import multiprocessing
 import operator
 import os
 import random
@@ -19,6 +27,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from benchmarks import workloads
 from benchmarks.measure import EXAMPLES, corpus, cpu_seconds, print_tables
@@ -74,8 +83,18 @@ def fresh_seconds(make: Callable[[], Parser], job: Callable[[Parser], object]) -
     return min(times)
 
 
+def _first_calls(make: Callable[[], Parser], texts: list[str]) -> float:
+    parser = make()
+    return cpu_seconds(lambda: list(map(parser.accepts, texts)), repeats=1)
+
+
+def first_calls_seconds(make: Callable[[], Parser], texts: list[str]) -> float:
+    """In a new process, so that it includes loading Numba if the parser chooses to."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_first_calls, (make, texts))
+
+
 def cold_rows() -> Iterator[Row]:
-    """Runs first, before anything has loaded Numba."""
     rng = random.Random(1)
     arithmetic = partial(loads, workloads.ARITHMETIC)
     atis = [sentence.split() for sentence, _ in workloads.atis_cases(corpus())]
@@ -92,7 +111,7 @@ def cold_rows() -> Iterator[Row]:
             start = time.process_time()
             parser.accepts(text)
             firsts.append(time.process_time() - start)
-        seconds = fresh_seconds(make, lambda new, texts=texts: list(map(new.accepts, texts)))
+        seconds = min(first_calls_seconds(make, texts) for _ in range(3))
         loading = cpu_seconds(make)
         yield [name, 1e3 * loading, 1e6 * statistics.median(firsts), len(texts) / seconds]
 
@@ -172,7 +191,7 @@ def long_rows() -> Iterator[Row]:
             yield [path.name, name, peer, 1000 * verdict, 1000 * later, 1000 * tree]
 
 
-def command_row(name: str, *args: object) -> Row:
+def command_row(name: str, *args: object, stdin: IO[bytes] | None = None) -> Row:
     """CPU time and peak memory of one run. It is a grandchild, so that our own peak is not its."""
     report = (
         "import resource, subprocess, sys;"
@@ -181,7 +200,7 @@ def command_row(name: str, *args: object) -> Row:
         "print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)"
     )
     command = [sys.executable, "-c", report, sys.executable, "-m", "parsegate", *map(str, args)]
-    status, seconds, kilobytes = subprocess.check_output(command).split()
+    status, seconds, kilobytes = subprocess.check_output(command, stdin=stdin).split()
     assert int(status) < 2
     return [name, float(seconds), int(kilobytes) // 1024]
 
@@ -205,7 +224,7 @@ def command_rows() -> Iterator[Row]:
 
 TABLES = {
     "cold": (
-        "A new parser, without Numba",
+        "A new parser, in a new process",
         ["Grammar", "Loading, ms", "First sentence, µs", "First 98 singly, a second"],
         cold_rows,
     ),

@@ -67,3 +67,46 @@ def json_text(size: int) -> str:
         records.append(value(4))
         total += len(json.dumps(records[-1])) + 2
     return json.dumps({"records": records})
+
+
+def foreign_json(size: int) -> str:
+    """A JSON array of about `size` bytes: long strings in four scripts, with emoji."""
+    rng = random.Random(size)
+    scripts = [(0x3041, 0x3096), (0x4E00, 0x9FA5), (0x430, 0x44F), (0x627, 0x64A)]
+
+    def text() -> str:
+        letters = rng.choice(scripts)
+        words = [
+            "".join(chr(rng.randint(*letters)) for _ in range(rng.randint(2, 9))) for _ in range(60)
+        ]
+        return "".join(
+            word + rng.choice([" "] * 12 + [", ", ". ", " 😀", " 2024 "]) for word in words
+        )
+
+    records = [{"id": number, "text": text()} for number in range(size // 950)]
+    return json.dumps(records, ensure_ascii=False)
+
+
+def uris(count: int) -> list[str]:
+    """Distinct URIs of every form that RFC 3986 has. One in twenty is spoilt by a space."""
+    rng = random.Random(count)
+
+    def word() -> str:
+        return "".join(rng.choices("abcdefghijklmnopqrstuvwxyz-_0", k=rng.randint(2, 9)))
+
+    def sometimes(chance: float, text: str) -> str:
+        return text if rng.random() < chance else ""
+
+    def uri(number: int) -> str:
+        ipv4 = ".".join(str(rng.randrange(256)) for _ in range(4))
+        ipv6 = f"[2001:db8::{rng.randrange(65536):x}]"
+        name = f"{sometimes(0.5, 'www.')}{word()}.{rng.choice(['com', 'org', 'co.uk'])}"
+        host = rng.choices([name, ipv4, ipv6], [18, 1, 1])[0]
+        authority = sometimes(0.05, f"{word()}@") + host + sometimes(0.1, ":8080")
+        path = "".join(f"/{word()}{sometimes(0.05, '%20')}" for _ in range(rng.randrange(4)))
+        rest = sometimes(0.5, f"?{word()}={word()}") + sometimes(0.1, f"#{word()}")
+        text = f"{rng.choice(['http', 'https', 'https', 'ftp'])}://{authority}{path}/{number}{rest}"
+        at = rng.randrange(len(text))
+        return text[:at] + sometimes(0.05, " ") + text[at:]
+
+    return list(map(uri, range(count)))
