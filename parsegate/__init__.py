@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from pysim.errors import ParsegateError as ParsegateError
     from pysim.forest import Forest as Forest
     from pysim.forest import Tree as Tree
+    from pysim.results.captured import Captures as Captures
     from pysim.results.learned import Learned as Learned
     from pysim.results.rejection import Rejection as Rejection
     from pysim.results.repaired import Edit as Edit
@@ -65,6 +66,7 @@ _MODULES = {
     "parsegate.verification": ["verify"],
     "pysim.errors": ["ParsegateError"],
     "pysim.forest": ["Forest", "Tree"],
+    "pysim.results.captured": ["Captures"],
     "pysim.results.learned": ["Learned"],
     "pysim.results.rejection": ["Rejection"],
     "pysim.results.repaired": ["Edit", "Repaired"],

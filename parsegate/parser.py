@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Unpack, cast
 
 from pysim.engine import longest_matches
+from pysim.engine.choice import PROGRAM_WEIGHT
 from pysim.engine.judge import Judge
 from pysim.engine.near_scan import near_matches
 from pysim.errors import Diagnostic, ParsegateError
@@ -17,6 +18,7 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.grammar.streams import stream_tokens
+from pysim.results.captured import Captures
 from pysim.results.repaired import with_repair
 from pysim.results.result import Result
 from pysim.results.streamed import Feed
@@ -35,7 +37,8 @@ class Parser:
     A sentence is text, bytes, or a list of tokens in which an inner list gives the alternatives at
     one position. One of more than `max_len` tokens is too long, as it is for hardware. `threads`
     limits the cores that a batch may use. With `repair`, a sentence within so many edits of an
-    accepted one is a near miss, whose result is a `Repaired`.
+    accepted one is a near miss, whose result is a `Repaired`. `one_off` says that no more input
+    will follow what it is given now, so that the parser waits longer before it compiles.
     """
 
     def __init__(
@@ -45,6 +48,7 @@ class Parser:
         max_len: int | None = None,
         threads: int | None = None,
         repair: int = 0,
+        one_off: bool = False,
     ) -> None:
         if max_len is not None and max_len < 1:
             raise ParsegateError("max_len must be at least 1")
@@ -52,7 +56,8 @@ class Parser:
         self.grammar = grammar
         self.repair = repair
         self.max_len = max_len
-        self._judge = Judge(grammar, max_len, threads or 0)
+        self._weight = 1 if one_off else PROGRAM_WEIGHT
+        self._judge = Judge(grammar, max_len, threads or 0, self._weight)
 
     @property
     def warnings(self) -> Sequence[Diagnostic]:
@@ -86,11 +91,17 @@ class Parser:
             raise ParsegateError("expected the lines as one `bytes`")
         return _verdicts(self._judge.line_statuses(data))
 
+    def capture(self, sentences: Iterable[SentenceLike | Encoded], *rules: str) -> Captures:
+        """The verdicts on many sentences, and their fields of each `RULE` or `PARENT/RULE`."""
+        if not isinstance(sentences, list):
+            sentences = list(itertools.chain.from_iterable(in_chunks(sentences)))
+        return Captures(self.grammar, self._judge, sentences.copy(), rules)
+
     def begin(self) -> Feed:
         """Begin a sentence that comes in pieces: `feed` it each, and then `finish` it."""
         if self.repair:
             raise ParsegateError("a repair needs the whole sentence at once; call parse")
-        return Feed(self.grammar, self.max_len)
+        return Feed(self.grammar, self.max_len, weight=self._weight)
 
     def statuses(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Status]:
         """The status of each sentence, in constant memory."""

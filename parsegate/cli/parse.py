@@ -7,7 +7,7 @@ import sys
 from itertools import chain, compress, count
 from pathlib import Path
 
-from parsegate.cli import hardware_options, parse_hardware, parse_whole, results
+from parsegate.cli import hardware_options, parse_fields, parse_hardware, parse_whole, results
 from parsegate.cli.options import (
     add_grammar_arguments,
     add_input_arguments,
@@ -62,7 +62,9 @@ def run(args: argparse.Namespace) -> int:
     if in_hardware:
         found = parse_hardware.results(args, grammar, sentences)
     else:
-        parser = Parser(grammar, max_len=args.max_len, threads=args.threads, repair=args.repair)
+        parser = Parser(
+            grammar, max_len=args.max_len, threads=args.threads, repair=args.repair, one_off=True
+        )
         batches = ([each] for each in sentences) if live else [sentences]
         found = chain.from_iterable(map(parser.parse_many, batches))
     all_accepted = True
@@ -81,8 +83,10 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
         alphabet, args.input, raw=raw, encoding=encoding, block_bytes=BLOCK_BYTES
     ):
         lines = block.lines() if alphabet.words is None else list(map(bytes.strip, block.lines()))
-        statuses, error = judged(judge, sentences := list(filter(None, lines)))
+        sentences = list(filter(None, lines))
         numbers = list(compress(count(block.location.line), lines))
+        captured = parse_fields.accepted_texts(args, grammar, judge, sentences, numbers)
+        statuses, error = (captured[0], None) if captured else judged(judge, sentences)
         if error:
             place = block.location._replace(line=numbers[len(statuses)])
             error = ParsegateError(error.message, place)
@@ -91,8 +95,11 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
         if not statuses.translate(None, bytes(printer.plain.keys())):
             sys.stdout.write(printer.plain_text(statuses, sentences, numbers))
         else:
-            for number, line, status in zip(numbers, sentences, statuses, strict=True):
-                if status in printer.plain:
+            for index, status in enumerate(statuses):
+                number, line = numbers[index], sentences[index]
+                if captured and status == Status.ACCEPT:
+                    sys.stdout.write(captured[1][index])
+                elif status in printer.plain:
                     sys.stdout.write(printer.plain_text([status], [line], [number]))
                 else:
                     value = line if alphabet.words is None else line.decode()

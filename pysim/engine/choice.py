@@ -1,7 +1,7 @@
 """When a quicker method repays what it costs to start. No choice here changes a verdict.
 
 Every grammar starts on `automaton`, which needs no preparation. Its work is counted in items, which
-take about a microsecond each. The other two methods must first load Numba, in about half a second.
+take about a microsecond each. The other two methods must first load Numba, in about a second.
 """
 
 from __future__ import annotations
@@ -9,11 +9,14 @@ from __future__ import annotations
 from pysim.grammar.model import Grammar
 from pysim.graphs import components
 
-# A grammar over bytes goes to the table once it has been given `bytes_before_table`.
-BYTES_TO_LOAD = 1_000_000
-BYTES_PER_SYMBOL = 200  # compiling takes time in proportion to the grammar's written-out size
-MOST_BYTES_BEFORE_TABLE = 32_000_000
-BULK_WEIGHT = 10  # a call that is made for bulk promises more, so its bytes count this many times
+# A grammar over bytes goes to the table once it has been given `bytes_before_table`. A command's
+# bytes count once. A program is likely to call again, so its bytes count for more.
+BYTES_TO_LOAD = 10_000_000
+BYTES_PER_SYMBOL = 600  # compiling takes time in proportion to the grammar's written-out size
+MOST_BYTES_BEFORE_TABLE = 48_000_000
+PROGRAM_WEIGHT = 10
+BULK_WEIGHT = 3  # times that, in a call that is made for bulk
+CAPTURE_WEIGHT = 4  # without the table, fields take this many times as long as a verdict
 SHORTEST_FOR_TABLE = 128  # bytes; for less, calling a kernel takes longer than the automaton
 
 # Other batches go to the network once the automaton has done this much work on them, or has judged
@@ -22,8 +25,8 @@ WORK_BEFORE_BATCH = 800_000
 SENTENCES_BEFORE_BATCH = 20_000
 SMALLEST_BATCH = 32
 
-# Single sentences of words go to the network while the automaton keeps meeting new states: that is,
-# while its work is this much more than the network's would have been. Bytes wait as batches do.
+# Single sentences go to the network while the automaton keeps meeting new states: that is, while
+# its work passes the network's by `lead_before_switch`.
 WORK_BEFORE_SWITCH = 10_000
 RULES_PER_ITEM = 100  # the network takes an item's time for this many rules
 LONGEST_SINGLE = 64  # tokens, each of which is a bit of the network's words
@@ -34,6 +37,17 @@ LONGEST_SINGLE = 64  # tokens, each of which is a bit of the network's words
 WORK_BEFORE_SCAN = 300_000
 FIRST_SCAN_LIMIT = 128
 SPARSE_STEPS_PER_ITEM = 100
+
+
+class Spent:
+    """Loading Numba is paid for once, by whichever grammar's input first repays it."""
+
+    on_numba = False
+
+
+def lead_before_switch(grammar: Grammar) -> int:
+    is_cheap = Spent.on_numba and grammar.alphabet.words is not None
+    return WORK_BEFORE_SWITCH if is_cheap else WORK_BEFORE_BATCH
 
 
 def bytes_before_table(grammar: Grammar) -> int:

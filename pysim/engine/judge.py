@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import repeat
 from operator import getitem, length_hint
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pysim.engine import choice
 from pysim.engine.choice import LONGEST_SINGLE, SHORTEST_FOR_TABLE
 from pysim.engine.recogniser import Recogniser
-from pysim.engine.tables import UNDECIDED, tables_for
+from pysim.engine.tables import UNDECIDED, Paths, tables_for
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import (
     CHUNK_SENTENCES,
@@ -25,6 +26,9 @@ from pysim.grammar.sentences import (
 )
 from pysim.wire.protocol import Status
 
+if TYPE_CHECKING:
+    from pysim.engine.table.kernels import Offsets
+
 _ACCEPT, _REJECT = Status.ACCEPT, Status.REJECT  # an enum's members are slow to look up
 
 WORK_IN_ADVANCE = 3_000
@@ -35,8 +39,14 @@ Sentences = Sequence[SentenceLike | Encoded]
 class Judge:
     """Statuses in bulk are returned as bytes, one `Status` value for each sentence."""
 
-    def __init__(self, grammar: Grammar, max_len: int | None = None, threads: int = 0) -> None:
-        """`threads` is the most that a batch may use; 0 means one for each core."""
+    def __init__(
+        self, grammar: Grammar, max_len: int | None = None, threads: int = 0, weight: int = 1
+    ) -> None:
+        """`threads` is the most that a batch may use; 0 means one for each core.
+
+        `weight` is how often each byte counts towards the table.
+        """
+        self._weight = weight
         self._alphabet = grammar.alphabet
         self._max_len = sys.maxsize if max_len is None else max_len
         self._threads = threads
@@ -49,27 +59,26 @@ class Judge:
         # What the automaton may still spend on batches, and the work at which single sentences
         # leave it.
         self._patience = choice.WORK_BEFORE_BATCH
-        lead = choice.WORK_BEFORE_SWITCH if self._number else choice.WORK_BEFORE_BATCH
-        self._allowance = self._automaton.work + lead
+        self._allowance = self._automaton.work + choice.lead_before_switch(grammar)
 
-    def status(self, sentence: SentenceLike | Encoded, weight: int = 1) -> Status:
-        """`weight` is how often the sentence's bytes count towards the table."""
+    def status(self, sentence: SentenceLike | Encoded, is_counted: bool = False) -> Status:
+        """`is_counted` says that the sentence's bytes have been counted towards the table."""
         tokens: Any
         if type(sentence) is str:
             tokens = data = sentence.encode("utf-8", "surrogatepass")
         elif type(sentence) is bytes:
             tokens = data = sentence
         else:
-            return self._status_in_full(sentence, weight)
+            return self._status_in_full(sentence, is_counted)
         if self._number:
             tokens = list(map(self._number, data.split()))
             if None in tokens:  # unknown, unless it is another spelling of a known word
-                return self._status_in_full(sentence, weight)
+                return self._status_in_full(sentence, is_counted)
         if len(tokens) > self._max_len:
             return Status.TOO_LONG
         self._allowance += 1
         if len(tokens) >= SHORTEST_FOR_TABLE:
-            machine = self._tables.machine(weight * len(tokens))
+            machine = self._tables.machine(0 if is_counted else self._weight * len(tokens))
             accepted = machine.accepts(data) if machine else self._automaton.run(tokens).accepts
         elif self._automaton.work > self._allowance and 0 < len(tokens) <= LONGEST_SINGLE:
             floor = self._automaton.work - choice.WORK_BEFORE_SWITCH
@@ -79,10 +88,10 @@ class Judge:
             accepted = reduce(getitem, tokens, self._automaton.start).accepts
         return _ACCEPT if accepted else _REJECT
 
-    def _status_in_full(self, given: SentenceLike | Encoded, weight: int) -> Status:
+    def _status_in_full(self, given: SentenceLike | Encoded, is_counted: bool) -> Status:
         sentence = encode(self._alphabet, given).sentence
         if isinstance(sentence, BytePositions):
-            return self.status(sentence.data, weight)
+            return self.status(sentence.data, is_counted)
         if len(sentence) > self._max_len:
             return Status.TOO_LONG
         if any(min(tokens) >= self._alphabet.size for tokens in sentence):
@@ -91,12 +100,8 @@ class Judge:
 
     def statuses(self, sentences: Sentences, *, bulk: bool = False) -> bytes:
         """`bulk` says that the caller wants the steady rate, and expects to wait for it."""
-        if not self._number and sentences:
-            sample = sentences[:: 1 + len(sentences) // 16]
-            size = sum(map(_size, sample)) * len(sentences) // len(sample)
-            machine = self._tables.machine(size * (choice.BULK_WEIGHT if bulk else 1))
-            if machine and not machine.overflowed and len(sentences) >= choice.SMALLEST_BATCH:
-                return self._by_table(sentences, size)
+        if found := self.by_table(sentences, bulk=bulk):
+            return found[0]
         if bulk:
             self._patience = 0
         firsts = range(0, len(sentences), CHUNK_SENTENCES)
@@ -104,7 +109,7 @@ class Judge:
 
     def line_statuses(self, data: bytes) -> bytes:
         """In bulk, for each line. Lines end with LF or CRLF, and the last need not."""
-        machine = self._tables.machine(len(data) * choice.BULK_WEIGHT)
+        machine = self._tables.machine(len(data) * self._weight * choice.BULK_WEIGHT)
         if machine and not machine.overflowed:
             from pysim.engine.table.batches import judge_lines
 
@@ -112,17 +117,26 @@ class Judge:
         lines = data.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")
         return self.statuses(lines if data else [], bulk=True)
 
-    def _by_table(self, sentences: Sentences, size: int) -> bytes:
+    def by_table(
+        self, sentences: Sentences, paths: Paths = (), *, bulk: bool = False
+    ) -> tuple[bytes, Offsets] | None:
+        """If the table serves: in one pass, the statuses and `TableMachine.judge`'s fields."""
+        if self._number or not sentences:
+            return None
+        sample = sentences[:: 1 + len(sentences) // 16]
+        size = sum(map(_size, sample)) * len(sentences) // len(sample)
+        weight = self._weight * (choice.BULK_WEIGHT if bulk else 1)
+        machine = self._tables.machine(size * weight, paths)
+        if not machine or machine.overflowed:
+            return None
         from pysim.engine.table.batches import judge_texts
 
-        machine = self._tables.machine(0)
-        assert machine
-        try:
+        with suppress(TypeError):  # they are not all text, or all bytes
             return judge_texts(machine, sentences, size, self._max_len, self._threads)
-        except TypeError:  # they are not all text, or all bytes
-            texts = list(map(self._as_bytes, sentences))
-        found = judge_texts(machine, [t or b"" for t in texts], size, self._max_len, self._threads)
-        return self._decide(_undecided_where_none(bytearray(found), texts), sentences)
+        texts = list(map(self._as_bytes, sentences))
+        if None in texts:  # some have alternatives
+            return None
+        return judge_texts(machine, texts, size, self._max_len, self._threads)
 
     def _without_table(self, sentences: Sentences) -> bytes:
         done = self._by_automaton(sentences)
@@ -136,7 +150,9 @@ class Judge:
         if len(found) != len(rest):  # or some hold a line feed
             lines = list(map(self._as_line, rest))
             found = self._by_network(b"\n".join([*(line or b"" for line in lines), b""]))
-            _undecided_where_none(found, lines)
+            for index, line in enumerate(lines):
+                if line is None:
+                    found[index] = UNDECIDED
         return done + self._decide(found, rest)
 
     def _by_automaton(self, sentences: Sentences) -> bytes:
@@ -155,7 +171,7 @@ class Judge:
             if allowance > 0:
                 self._allowance = max(self._allowance, before + allowance)
             piece = sentences[len(found) : len(found) + 8 + len(found) // 8]
-            found.extend(map(self.status, piece, repeat(0)))
+            found.extend(map(self.status, piece, repeat(True)))
             spent = self._automaton.work - before + cost * len(piece)
             allowance -= spent
             self._patience -= spent
@@ -192,19 +208,12 @@ class Judge:
     def _decide(self, found: bytearray, sentences: Sentences) -> bytes:
         index = -1
         while (index := found.find(UNDECIDED, index + 1)) >= 0:
-            found[index] = self.status(sentences[index], 0)
+            found[index] = self.status(sentences[index], True)
         return bytes(found)
 
 
 def _size(sentence: SentenceLike | Encoded) -> int:
     return 1 + length_hint(sentence.sentence if isinstance(sentence, Encoded) else sentence)
-
-
-def _undecided_where_none(found: bytearray, texts: Sequence[bytes | None]) -> bytearray:
-    for index, text in enumerate(texts):
-        if text is None:
-            found[index] = UNDECIDED
-    return found
 
 
 def _joined(sentences: Sequence[Any]) -> bytes:

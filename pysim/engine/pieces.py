@@ -25,7 +25,8 @@ class Prefix:
     table to read again.
     """
 
-    def __init__(self, grammar: Grammar) -> None:
+    def __init__(self, grammar: Grammar, weight: int) -> None:
+        self._weight = weight  # how often each byte counts towards the table
         self._tables, self._recogniser = tables_for(grammar), Recogniser(grammar)
         self._state = self._tables.automaton.start
         self._cursor: Cursor | None = None
@@ -34,7 +35,7 @@ class Prefix:
 
     def extend(self, tokens: Sequence[int]) -> int:
         """Returns how many it took. If that is not all, it must be given no more."""
-        if not self._cursor and (machine := self._tables.machine(len(tokens))):
+        if not self._cursor and (machine := self._tables.machine(self._weight * len(tokens))):
             self._cursor = machine.cursor()
             self._cursor.feed(bytes(self._kept))
         if self._cursor or not self._tables.awaits_table:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
+from collections import Counter
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from pysim.engine.automaton import LazyDfa
-from pysim.engine.choice import bytes_before_table
+from pysim.engine.choice import CAPTURE_WEIGHT, Spent, bytes_before_table
 from pysim.engine.lookahead import Guide
 from pysim.engine.trie import RuleTrie
+from pysim.errors import NeedsOtherCoreError
+from pysim.grammar.captures import RulePath
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import split_words, text_bytes
 
@@ -17,6 +21,8 @@ if TYPE_CHECKING:
     from pysim.engine.batch import BatchEngine
     from pysim.engine.table.machine import TableMachine
     from pysim.engine.tokeniser import Tokeniser
+
+Paths = tuple[RulePath, ...]
 
 UNDECIDED = 255  # in place of a status: the batch engine leaves this sentence to the automaton
 
@@ -26,17 +32,23 @@ class Tables:
         self.trie = RuleTrie(grammar)
         self.scan_work = self.scan_tokens = 0  # of all scanners: many short streams repay Numba too
         self.scan_pays = False
-        self.awaits_table = grammar.alphabet.words is None
-        self._bytes_given = 0
-        self._machine: TableMachine | None = None
+        self._bytes_given: Counter[Paths] = Counter()
+        self._machines: dict[Paths, TableMachine | None] = {}
 
-    def machine(self, more_bytes: int) -> TableMachine | None:
-        """What runs the table, if the grammar has one and the bytes so far repay compiling it."""
-        if self.awaits_table:
-            self._bytes_given += more_bytes
-            if self._bytes_given >= self._bytes_before_table:
-                self._machine, self.awaits_table = _compiled(self.trie.grammar), False
-        return self._machine
+    @property
+    def awaits_table(self) -> bool:
+        return self.trie.grammar.alphabet.words is None and () not in self._machines
+
+    def machine(self, more_bytes: int, paths: Paths = ()) -> TableMachine | None:
+        """What runs the table, if there is one and the bytes so far repay compiling it.
+
+        Given `paths`, it also finds their fields.
+        """
+        if paths not in self._machines and self.trie.grammar.alphabet.words is None:
+            self._bytes_given[paths] += more_bytes * (CAPTURE_WEIGHT if paths else 1)
+            if self._bytes_given[paths] >= self._bytes_before_table:
+                self._machines[paths] = _compiled(self.trie.grammar, paths)
+        return self._machines.get(paths)
 
     @cached_property
     def _bytes_before_table(self) -> int:
@@ -54,6 +66,7 @@ class Tables:
     def batch(self) -> BatchEngine:
         from pysim.engine.batch import BatchEngine  # slow, because of Numba
 
+        Spent.on_numba = True
         return BatchEngine(self.trie)
 
     @cached_property
@@ -69,17 +82,22 @@ class Tables:
         return {text_bytes(w): number for w, number in numbers.items() if split_words(w) == [w]}
 
 
-def _compiled(grammar: Grammar) -> TableMachine | None:
-    from pysim.grammar.lowering.pushdown import NoPushdownError, to_pushdown
+def _compiled(grammar: Grammar, paths: Paths) -> TableMachine | None:
+    from pysim.grammar.lowering.tagging import to_tagged
 
+    if grammar.starts:  # the table need not tell them apart
+        grammar = dataclasses.replace(grammar, starts=())
     try:
-        pushdown = to_pushdown(grammar)
-    except NoPushdownError:
+        tagged = to_tagged(grammar, paths, storing=False)
+    except NeedsOtherCoreError:
         return None
+    from pysim.engine.table.kernels import MAX_PATHS
     from pysim.engine.table.machine import TableMachine
     from pysim.engine.table.rows import MAX_SYMBOLS
 
-    return TableMachine(pushdown) if len(pushdown.symbols) <= MAX_SYMBOLS else None
+    Spent.on_numba = True
+    fits = len(tagged.automaton.symbols) <= MAX_SYMBOLS and len(paths) <= MAX_PATHS
+    return TableMachine(tagged) if fits else None
 
 
 _in_use: WeakValueDictionary[Grammar, Tables] = WeakValueDictionary()

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from pysim.engine.starts import starts_matched
+from pysim.engine.tables import tables_for
 from pysim.errors import Location
 from pysim.forest import Forest, Tree, readback
 from pysim.forest.tree import TreeSummary
@@ -210,6 +211,10 @@ class Result:
         paths = rule_paths(self.grammar, rules) or self._capture
         if self._captured is not None and paths == self._capture:
             return self._slots(self._captured, paths)
+        if paths and self._reads_back and isinstance(self.encoded.sentence, BytePositions):
+            data = self.encoded.sentence.data
+            if machine := tables_for(self.grammar).machine(len(data), paths):
+                return self._slots(machine.fields(data), paths)
         return self._slots(leftmost_longest(self._path_spans(paths), paths), paths)
 
     def _path_spans(self, paths: tuple[RulePath, ...]) -> list[Field]:

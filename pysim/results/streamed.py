@@ -22,11 +22,15 @@ class Feed:
     """One sentence, given to `feed` in pieces that may be cut anywhere, and ended by `finish`."""
 
     def __init__(
-        self, grammar: Grammar, max_len: int | None = None, location: Location | None = None
+        self,
+        grammar: Grammar,
+        max_len: int | None = None,
+        location: Location | None = None,
+        weight: int = 1,
     ) -> None:
         self._grammar, self._location = grammar, location
         self._max_len = sys.maxsize if max_len is None else max_len
-        self._prefix = Prefix(grammar)
+        self._prefix = Prefix(grammar, weight)
         self._cutter = None if grammar.alphabet.words is None else WordCutter(location)
         self._length = 0
         self._unknown: dict[str, None] = {}

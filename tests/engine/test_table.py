@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from benchmarks import workloads
+from parsegate.cli import main
 from parsegate.parser import load, loads
-from pysim.engine import Recogniser, choice
+from pysim.engine import Recogniser, choice, tables
 from pysim.engine.table import batches, rows
 from pysim.engine.tables import tables_for
 from pysim.errors import ParsegateError
-from pysim.grammar.lowering.pushdown import to_pushdown
+from pysim.grammar.captures import rule_paths
 from pysim.grammar.sampling import Sampler
 from pysim.grammar.sentences import BytePositions, encode
 from pysim.wire.protocol import Status
@@ -56,14 +57,13 @@ def documents(count):
 
 
 @pytest.mark.parametrize("path", LANGUAGES, ids=lambda path: path.stem)
-def test_the_table_stops_where_the_general_parser_does(path, monkeypatch):
+def test_the_table_stops_where_the_general_parser_does(path):
     parser = load(path)
     sampler = Sampler(parser.grammar, 40, 0)
     texts = [bytes(sampler.sentence()) for _ in range(20)]
     texts += [bytes(sampler.mutate(list(text))) for text in texts]
     for held in (1, 2, 4):
-        monkeypatch.setattr(rows, "HELD_SYMBOLS", held)
-        machine_of(parser).table = rows.Table(to_pushdown(parser.grammar))
+        machine_of(parser).table = rows.Table(machine_of(parser).table.tagged, held)
         for text in texts:
             assert_same_stop(parser, text)
 
@@ -131,3 +131,35 @@ def test_the_table_waits_for_enough_bytes_and_a_grammar_that_has_one():
         assert tables_for(parser.grammar).awaits_table == waits
     assert machine_of(loads('root ::= "a" root "a" | "b" root "b" | ""', "gbnf")) is None
     assert machine_of(loads(workloads.ARITHMETIC)) is None
+
+
+@pytest.mark.parametrize(
+    "rules", [["string"], ["member/string", "number", "object/array/number", "document"]]
+)
+def test_one_pass_finds_the_fields_of_all_parses(rules, monkeypatch):
+    monkeypatch.setattr(batches, "PART_BYTES", 5000)
+    parser, texts = load(JSON, max_len=400), [*documents(150), b"12", b'"%s"' % ("é".encode() * 99)]
+    expected = [parser.parse(text).fields_of(*rules) for text in texts]
+    assert list(parser.capture(texts[:5], *rules)) == expected[:5]
+    paths = rule_paths(parser.grammar, rules)
+    assert not tables_for(parser.grammar).machine(0, paths)
+    assert tables_for(parser.grammar).machine(choice.MOST_BYTES_BEFORE_TABLE, paths)
+    captures = parser.capture(iter(texts), *rules)
+    assert list(captures) == expected
+    assert captures.accepted == list(map(parser.accepts, texts))
+    assert len(captures.spans) == sum(map(len, expected)) > 100
+    assert [parser.parse(text).fields_of(*rules) for text in texts] == expected
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_the_command_prints_the_same_fields_from_the_table(options, tmp_path, capsys, monkeypatch):
+    path = tmp_path / "lines"
+    path.write_bytes(b"\n".join([*documents(30), b"", b'["\\t",\t1]']))
+    outputs = []
+    for size in (10**9, 0):
+        monkeypatch.setattr(tables, "bytes_before_table", lambda _, size=size: size)
+        rules = ["--capture", "string", "--capture", "number"]
+        assert main(["parse", str(JSON), str(path), *rules, *options]) == 1
+        outputs.append(capsys.readouterr().out)
+    assert outputs[0] == outputs[1]
+    assert outputs[0].count("number") > 10

@@ -11,8 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pysim.automata.tagged import FLAG_BITS, FieldFlag
 from pysim.engine.jit import leaf_kernel
-from pysim.engine.table.vectors import WIDTH, equal, outside_ranges, outside_text, trailing_zeros
+from pysim.engine.table.vectors import (
+    RANGES,
+    WIDTH,
+    equal,
+    outside_ranges,
+    outside_text,
+    trailing_zeros,
+)
 
 Bytes = NDArray[np.uint8]
 Cells = NDArray[np.uint32]
@@ -25,20 +33,33 @@ u64: Any = np.uint64  # unsigned indices spare Numba its test for negative ones
 RUN_RANGES = 256  # the bytes on which the row leads to itself, as `vectors` wants them
 VERDICT = 264  # ACCEPT if the sentence may end here
 OLDEST = 265  # the stack symbol that SPILL stores
+FLAGS = 266  # two cells: the `FieldFlag`s that MARK applies
+FINAL_FLAGS = 268  # two cells: those for the end of the sentence
 STRIDE = 272  # no power of two, so that rows do not compete for the same lines of the cache
 
 ACTION = 1 << 24
 ROW = ACTION - 1
 SKIP_RUN = 1 * ACTION  # the row leads to itself: pass over all the bytes that do the same
-SKIP_TEXT = 2 * ACTION  # the same, and every UTF-8 character beyond ASCII leads back here too
-SPILL = 3 * ACTION  # move a symbol from the row to the stack
-REFILL = 4 * ACTION  # the named row is indexed by a symbol from the stack, and gives the next
-CLEAR = 5 * ACTION  # empty the stack
-DEAD = 6 * ACTION
-UNKNOWN = 7 * ACTION
+# The same, for the first few kinds of run in a table, whose ranges stand at fixed places. The
+# processor guesses the kind, and so can begin the skip before it has found the row.
+SKIP_SHARED = (2 * ACTION, 3 * ACTION, 4 * ACTION)
+SHARED_RANGES = (STRIDE, STRIDE + 2 * RANGES, STRIDE + 4 * RANGES)
+SKIP_TEXT = 5 * ACTION  # as SKIP_RUN, and every UTF-8 character beyond ASCII leads back here too
+SPILL = 6 * ACTION  # move a symbol from the row to the stack
+REFILL = 7 * ACTION  # the named row is indexed by a symbol from the stack, and gives the next
+CLEAR = 8 * ACTION  # empty the stack
+MARK = 9 * ACTION  # in all of a row: apply its flags to the byte before, and read this one again
+DEAD = 10 * ACTION
+UNKNOWN = 11 * ACTION
 
 REJECT, ACCEPT, OPEN = 0, 1, 2  # verdicts
-INDEX, AT, STATE, DEPTH = range(4)  # the cells of a cursor
+MAX_PATHS = 15  # their flags fill a signed word
+
+# The cells of a cursor. The sentence starts at byte ORIGIN, and its fields at FIRST of all COUNT.
+INDEX, AT, STATE, DEPTH, ORIGIN, FIRST, COUNT, REGISTERS = range(8)
+CURSOR_CELLS = REGISTERS + 2 * MAX_PATHS
+SPARE_FIELDS = 2 * MAX_PATHS  # the most that the end of a sentence can add
+_ENDED, _CONFIRMED, _BEGINS = map(int, (FieldFlag.ENDED, FieldFlag.CONFIRMED, FieldFlag.FIRST))
 
 # In bytes walked. A skip is often a mispredicted branch, so short runs do not repay it.
 _SKIP_COST, _TRIAL, _PAUSE = 6, 64, 4096
@@ -49,14 +70,15 @@ BLOCK_BYTES = LANES * LANE_BYTES
 
 
 @leaf_kernel
-def _past_run(cells: Cells, row: int, data: Bytes, at: int, end: int) -> int:
+def _past_run(cells: Cells, ranges: int, data: Bytes, at: int, end: int) -> int:
+    """It may overshoot `end`."""
     while at < end and at + u64(WIDTH) <= u64(len(data)):
-        stops = outside_ranges(data, at, cells, row + u64(RUN_RANGES))
+        stops = outside_ranges(data, at, cells, u64(ranges))
         if stops:
             at += u64(trailing_zeros(stops))
             break
         at += u64(WIDTH)
-    return at if at < end else end
+    return at
 
 
 @leaf_kernel
@@ -77,6 +99,24 @@ def _past_text(cells: Cells, row: int, data: Bytes, start: int, end: int) -> Any
 
 
 @leaf_kernel
+def _skip(cells: Cells, data: Bytes, end: int, entry: int, at: int, row: int) -> tuple[int, int]:
+    """Take the byte at `at`, whose entry is one of the skips, and the run that it begins."""
+    after = at + u64(1)
+    if entry >= SKIP_TEXT:
+        past = _past_text(cells, row, data, at, end)
+        return (past, row) if past > at else (after, entry & u64(ROW))
+    if after == end or cells[row + u64(data[after])] != entry:
+        return after, row
+    if entry < SKIP_SHARED[0]:
+        return _past_run(cells, row + u64(RUN_RANGES), data, after, end), row
+    if entry < SKIP_SHARED[1]:
+        return _past_run(cells, SHARED_RANGES[0], data, after, end), row
+    if entry < SKIP_SHARED[2]:
+        return _past_run(cells, SHARED_RANGES[1], data, after, end), row
+    return _past_run(cells, SHARED_RANGES[2], data, after, end), row
+
+
+@leaf_kernel
 def _walk(cells: Cells, data: Bytes, end: int, at: int, row: int) -> tuple[int, int]:
     """Go on without skipping, so that no branch depends on where a run starts or stops."""
     while at < end:
@@ -88,13 +128,47 @@ def _walk(cells: Cells, data: Bytes, end: int, at: int, row: int) -> tuple[int, 
 
 
 @leaf_kernel
+def _apply_flags(cells: Cells, where: int, at: int, cursor: Offsets, fields: Offsets) -> None:
+    """A row of `fields` is a sentence, a path, a start and a length, in the order of `in_order`."""
+    flags = i64(cells[where]) | i64(cells[where + u64(1)]) << 32
+    position, path = i64(at) - cursor[ORIGIN], 0
+    while flags:
+        register = u64(REGISTERS + 2 * path)
+        if flags & _ENDED:
+            cursor[register + u64(1)] = position
+        if flags & _CONFIRMED:
+            start, length = cursor[register], cursor[register + u64(1)] - cursor[register]
+            _insert(cursor, fields, path, start, length)
+        if flags & _BEGINS:
+            cursor[register] = position
+        flags, path = flags >> FLAG_BITS, path + 1
+
+
+@leaf_kernel
+def _insert(cursor: Offsets, fields: Offsets, path: int, start: int, length: int) -> None:
+    """A field is confirmed after those inside it, but stands before them."""
+    place, new = u64(cursor[COUNT]), (start, -length, path)
+    while place > u64(cursor[FIRST]):
+        last = place - u64(1)
+        if (fields[last, 2], -fields[last, 3], fields[last, 1]) < new:
+            break
+        for column in range(4):
+            fields[place, column] = fields[last, column]
+        place = last
+    fields[place, 0], fields[place, 1] = cursor[INDEX], path
+    fields[place, 2], fields[place, 3] = start, length
+    cursor[COUNT] += 1
+
+
+@leaf_kernel
 def _advance(
-    cells: Cells, data: Bytes, end: int, stack: Bytes, at: int, row: int, depth: int, gain: int
-) -> tuple[int, int, int, int]:
+    cells: Cells, data: Bytes, end: int, stack: Bytes, cursor: Offsets, fields: Offsets, gain: int
+) -> int:
     """Go on to `end`, or stop before a byte that is dead or that needs the caller's help.
 
     `gain` is what skipping has lately saved. Once that is negative, it is left off for a while.
     """
+    at, row, depth = u64(cursor[AT]), u64(cursor[STATE]), u64(cursor[DEPTH])
     while at < end:
         entry = u64(cells[row + u64(data[at])])
         if entry < ACTION:
@@ -106,11 +180,7 @@ def _advance(
                 at, row = _walk(cells, data, stop if stop < end else end, at, row)
                 gain = _TRIAL if at == stop else gain + i64(at - start)
                 continue
-            if entry < SKIP_TEXT:
-                at = _past_run(cells, row, data, at + u64(1), end)
-            else:
-                past = _past_text(cells, row, data, at, end)
-                at, row = (past, row) if past > at else (at + u64(1), entry & u64(ROW))
+            at, row = _skip(cells, data, end, entry, at, row)
             gain += i64(at - start) - _SKIP_COST
             gain = -_PAUSE if gain < 0 else gain if gain < _PAUSE else _PAUSE
         elif entry < REFILL:
@@ -123,33 +193,53 @@ def _advance(
             if entry >= ACTION:
                 break
             at, row, depth = at + u64(1), entry, depth - u64(1)
-        elif entry < DEAD:
+        elif entry < MARK:
             at, row, depth = at + u64(1), entry & u64(ROW), u64(0)
+        elif entry < DEAD and cursor[COUNT] + SPARE_FIELDS <= len(fields):
+            _apply_flags(cells, row + u64(FLAGS), at - u64(1), cursor, fields)
+            row = entry & u64(ROW)
         else:
             break
-    return at, row, depth, gain
+    cursor[AT], cursor[STATE], cursor[DEPTH] = at if at < end else end, row, depth
+    return gain
 
 
 @leaf_kernel
 def run(
-    cells: Cells, data: Bytes, ends: Offsets, verdicts: Bytes, stack: Bytes, cursor: Offsets
+    cells: Cells,
+    data: Bytes,
+    ends: Offsets,
+    verdicts: Bytes,
+    stack: Bytes,
+    cursor: Offsets,
+    fields: Offsets,
 ) -> bool:
     """Judge the sentences that are still OPEN. One byte lies between each and the next.
 
-    Returns False if it needs a new entry or a larger stack. `cursor` says where to go on from, and
-    is left where the last sentence ended or died.
+    Returns False if it needs a new entry, or more room for the stack or the fields. `cursor` says
+    where to go on from, and is left where the last sentence ended or died.
     """
-    index, at, row, depth = cursor[INDEX], u64(cursor[AT]), u64(cursor[STATE]), u64(cursor[DEPTH])
     gain = _TRIAL
-    while index < len(ends):
+    for index in range(cursor[INDEX], len(ends)):
+        if verdicts[index] != OPEN:
+            continue
+        if index != cursor[INDEX]:
+            cursor[INDEX], cursor[STATE], cursor[DEPTH], cursor[FIRST] = index, 0, 0, cursor[COUNT]
+            cursor[AT] = cursor[ORIGIN] = ends[index - 1] + 1
         end = u64(ends[index])
-        if verdicts[index] == OPEN:
-            at, row, depth, gain = _advance(cells, data, end, stack, at, row, depth, gain)
-            cursor[INDEX], cursor[AT], cursor[STATE], cursor[DEPTH] = index, at, row, depth
-            if at < end and cells[row + u64(data[at])] != DEAD:
-                return False
-            verdicts[index] = REJECT if at < end else cells[row + u64(VERDICT)]
-        index, at, row, depth = index + 1, end + u64(1), u64(0), u64(0)
+        gain = _advance(cells, data, end, stack, cursor, fields, gain)
+        at, row = u64(cursor[AT]), u64(cursor[STATE])
+        if cursor[COUNT] + SPARE_FIELDS > len(fields):
+            return False
+        if at < end and cells[row + u64(data[at])] != DEAD:
+            return False
+        if cells[row] & ~ROW == MARK:
+            _apply_flags(cells, row + u64(FLAGS), end - u64(1), cursor, fields)
+        verdicts[index] = REJECT if at < end else cells[row + u64(VERDICT)]
+        if verdicts[index] == ACCEPT:
+            _apply_flags(cells, row + u64(FINAL_FLAGS), end, cursor, fields)
+        else:
+            cursor[COUNT] = cursor[FIRST]
     return True
 
 

@@ -6,12 +6,13 @@ import threading
 
 import numpy as np
 
-from pysim.automata.pushdown import PushdownAutomaton
+from pysim.automata.tagged import TaggedAutomaton
 from pysim.engine import automaton
 from pysim.engine.table import kernels, rows
-from pysim.engine.table.kernels import AT, DEPTH, OPEN, STATE, Bytes, Cells, Offsets
+from pysim.engine.table.kernels import AT, COUNT, DEPTH, OPEN, STATE, Bytes, Cells, Offsets
 from pysim.engine.table.rows import Table
 from pysim.engine.table.steps import ALL_BYTES
+from pysim.grammar.captures import Field
 from pysim.graphs import set_bits
 
 LONGEST_IN_LANES = kernels.LANE_BYTES // 8  # on average; longer ones too often span two lanes
@@ -20,9 +21,9 @@ LONGEST_IN_LANES = kernels.LANE_BYTES // 8  # on average; longer ones too often 
 class TableMachine:
     """Threads may share it."""
 
-    def __init__(self, pushdown: PushdownAutomaton) -> None:
-        self.table = Table(pushdown)
-        self.overflowed = False  # whether a table has been dropped for its size
+    def __init__(self, tagged: TaggedAutomaton) -> None:
+        self.table = Table(tagged)
+        self.overflowed = False  # whether even the smallest kind of table has grown too large
         self.lock = threading.Lock()  # held while learning
         self._lanes: dict[int, _Lanes] = {}
 
@@ -33,16 +34,25 @@ class TableMachine:
         cursor = Cursor(self)
         return cursor.feed(sentence) == len(sentence) and cursor.could_end
 
-    def verdicts(self, data: Bytes, ends: Offsets, separator: int | None = None) -> Bytes:
-        """1 or 0 for each sentence. A `separator` is a byte that follows each, and is in none."""
+    def fields(self, sentence: bytes) -> list[Field]:
+        cursor = Cursor(self, len(self.table.tagged.tags))
+        cursor.feed(sentence)
+        return list(zip(*cursor.fields.T[1:].tolist(), strict=True))
+
+    def judge(self, data: Bytes, ends: Offsets, separator: int | None) -> tuple[Bytes, Offsets]:
+        """1 or 0 for each sentence, and their fields as rows of sentence, path, start and length.
+
+        A `separator` is a byte that follows each sentence, and is in none.
+        """
         verdicts = np.full(len(ends), OPEN, np.uint8)
         short = kernels.BLOCK_BYTES <= len(data) <= LONGEST_IN_LANES * len(ends)
-        if short and separator is not None:
+        if short and separator is not None and not self.table.tagged.tags:
             cells, lost = self._lanes_for(separator, len(data))
             trace = np.empty(kernels.BLOCK_BYTES, np.uint8)
             kernels.run_lanes(cells, lost, data, ends, verdicts, trace)
-        Cursor(self).run(data, ends, verdicts)
-        return verdicts
+        cursor = Cursor(self, len(ends) * len(self.table.tagged.tags))
+        cursor.run(data, ends, verdicts)
+        return verdicts, cursor.fields
 
     def _lanes_for(self, separator: int, size: int) -> tuple[Cells, int]:
         """An old copy is right, but leaves more OPEN. It is renewed once it has earned its cost."""
@@ -71,9 +81,10 @@ def find_ends(data: Bytes, separator: int, expected: int) -> Offsets:
 class Cursor:
     """A place in a sentence. Its memory grows only with the nesting."""
 
-    def __init__(self, machine: TableMachine) -> None:
+    def __init__(self, machine: TableMachine, fields: int = 0) -> None:
         self._machine, self._table = machine, machine.table
-        self._cursor: Offsets = np.zeros(4, np.int64)
+        self._cursor: Offsets = np.zeros(kernels.CURSOR_CELLS, np.int64)
+        self._fields: Offsets = np.empty((kernels.SPARE_FIELDS + fields, 4), np.int64)
         self._stack: Bytes = np.empty(256, np.uint8)
 
     def feed(self, piece: bytes) -> int:
@@ -84,19 +95,29 @@ class Cursor:
         return int(self._cursor[AT])
 
     @property
+    def fields(self) -> Offsets:
+        return self._fields[: self._cursor[COUNT]]
+
+    @property
     def could_end(self) -> bool:
         return bool(self._table.cells[self._cursor[STATE] + kernels.VERDICT])
 
     @property
     def expected(self) -> frozenset[int]:
-        live, held = self._table.state(self._cursor[STATE])
+        live, held, *_ = self._table.state(self._cursor[STATE])
         steps = self._table.steps.steps(live, ALL_BYTES, held[-1])
         return frozenset(set_bits(sum(alike for alike, step in steps if step.live)))
 
     def run(self, data: Bytes, ends: Offsets, verdicts: Bytes) -> None:
         cursor = self._cursor
-        while not kernels.run(self._table.cells, data, ends, verdicts, self._stack, cursor):
-            _, at, row, depth = cursor.tolist()
+        while not kernels.run(
+            self._table.cells, data, ends, verdicts, self._stack, cursor, self._fields
+        ):
+            if cursor[COUNT] + kernels.SPARE_FIELDS > len(self._fields):
+                fields, self._fields = self.fields, np.empty((8 * len(self._fields), 4), np.int64)
+                self._fields[: len(fields)] = fields
+                continue
+            at, row, depth = cursor[AT : DEPTH + 1].tolist()
             if depth == len(self._stack):
                 self._grow_stack()
             with self._machine.lock:
@@ -112,6 +133,7 @@ class Cursor:
     def _move_to_new_table(self, row: int) -> int:
         machine, old = self._machine, self._table
         if machine.table is old:
-            machine.table, machine.overflowed = Table(old.steps.automaton), True
+            # Most of the rows may differ only in the stack, so the next table holds less of it.
+            machine.table, machine.overflowed = Table(old.tagged, 1), old.most_held == 1
         self._table = machine.table
         return self._table.row(old.state(row))

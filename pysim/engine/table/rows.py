@@ -6,94 +6,127 @@ and pops then only change the row, and the stack in memory is used when those fe
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from pysim.automata.pushdown import START, PushdownAutomaton, StackOp, Transition
+from pysim.automata.pushdown import START, StackOp, Transition
+from pysim.automata.tagged import FLAG_BITS, FieldFlag, TaggedAutomaton
 from pysim.engine.table import kernels
 from pysim.engine.table.kernels import ACTION, ROW, STRIDE, Cells
 from pysim.engine.table.steps import UTF8_LEADS, Steps
 from pysim.engine.table.vectors import RANGES
-
-State = tuple[int, tuple[int, ...]]
-"""The live states, and the top of the stack, top last. Beneath the first symbol lies a 0."""
 
 HELD_SYMBOLS = 4
 MAX_ROWS = 30_000  # 33 MB
 MAX_SYMBOLS = 255  # the stack in memory has a byte for each entry
 
 _FOUR_TIMES = 0x01010101
+_NOT_INSIDE = ~sum(FieldFlag.INSIDE << FLAG_BITS * path for path in range(kernels.MAX_PATHS))
+
+
+class RowState(NamedTuple):
+    live: int
+    held: tuple[int, ...]
+    """The top of the stack, top last. Beneath the first symbol lies a 0. With none, this is a row
+    that REFILL indexes."""
+    pending: int = 0
+    flags: int = 0
+    """Those of the last byte, if they are still to be applied."""
 
 
 class Table:
     """Rows and entries are only ever added, so kernels may read while one thread learns."""
 
-    def __init__(self, automaton: PushdownAutomaton) -> None:
-        self.steps = Steps(automaton)
+    def __init__(self, tagged: TaggedAutomaton, most_held: int = HELD_SYMBOLS) -> None:
+        self.most_held = most_held
+        self.tagged, self._automaton = tagged, tagged.automaton
+        self.steps = Steps(self._automaton)
         self.cells: Cells = np.empty(64 * STRIDE, np.uint32)
-        self.states: list[State] = []
+        self.states: list[RowState] = []
         self.learned = 0
-        self._automaton = automaton
-        self._symbols = [0, *automaton.symbols]
-        self._rows: dict[State, int] = {}
-        self.row((START, (0,)))
+        self._symbols = [0, *self._automaton.symbols]
+        self._rows: dict[RowState, int] = {}
+        self._runs: dict[tuple[tuple[int, int], ...], int] = {}  # the kinds, in order
+        self.row(RowState(START, (0,)))
+        self.row(RowState(0, (0,)))  # never entered: it holds `SHARED_RANGES`
 
-    def state(self, row: int) -> State:
+    def state(self, row: int) -> RowState:
         return self.states[row // STRIDE]
 
-    def row(self, state: State) -> int:
-        """With no symbols, this is the row that REFILL indexes."""
+    def row(self, state: RowState) -> int:
         if (row := self._rows.get(state)) is not None:
             return row
+        live, held, pending, flags = state
+        entry = kernels.MARK | self.row(state._replace(flags=0)) if held and flags else None
         row = self._rows[state] = len(self.states) * STRIDE
         if row == len(self.cells):
             self.cells = np.concatenate([self.cells, self.cells])
-        self.cells[row : row + STRIDE] = kernels.UNKNOWN
-        live, held = state
+        cells = self.cells[row : row + STRIDE]
+        cells[:] = entry or kernels.UNKNOWN
         if held:
-            self.cells[row + kernels.VERDICT] = self._automaton.may_end(live, held[-1])
-            self.cells[row + kernels.OLDEST] = self._symbols.index(held[0])
+            cells[kernels.VERDICT] = self._automaton.may_end(live, held[-1])
+            cells[kernels.OLDEST] = self._symbols.index(held[0])
+            final = self.tagged.final_flags(live, held[-1], pending)
+            for where, value in ((kernels.FLAGS, flags), (kernels.FINAL_FLAGS, final)):
+                cells[where + 1], cells[where] = divmod(value, 1 << 32)
         self.states.append(state)
         return row
 
     def learn(self, row: int, byte: int, beneath: int) -> None:
         """Fill in what this byte needs. `beneath` is the top entry of the stack in memory."""
+        live, held, pending, flags = self.state(row)
+        if flags:
+            return
         self.learned += 1
-        live, held = self.state(row)
         alike, step = self.steps.step(live, byte, held[-1])
-        entry = self._entry(step, held)
+        held, action = self._moved(step, held)
+        after = RowState(step.live, held, *self._tags(step.live, pending))
+        entry = self.row(after) | action if step.live else kernels.DEAD
         if entry == row:
-            entry |= kernels.SKIP_RUN
-            self._set_ranges(row, live)
-        elif entry < ACTION and not alike & ~UTF8_LEADS and self._has_text_runs(live):
+            entry |= self._run_action(row, live)
+        elif entry < ACTION and not alike & ~UTF8_LEADS and self._has_text_runs(live, pending):
             entry |= kernels.SKIP_TEXT
-            self._set_ranges(row, live)
+            self._set_ranges(row + kernels.RUN_RANGES, live)
         elif entry & ~ROW == kernels.REFILL:
-            target = self.row((step.live, (self._symbols[beneath],)))
+            target = self.row(after._replace(held=(self._symbols[beneath],)))
             self.cells[(entry & ROW) + beneath] = target
         bits = np.frombuffer(alike.to_bytes(32, "little"), np.uint8)
         self.cells[row : row + 256][np.unpackbits(bits, bitorder="little").view(bool)] = entry
 
-    def _entry(self, step: Transition, held: tuple[int, ...]) -> int:
-        live, op, pushed = step
-        if not live:
-            return kernels.DEAD
-        if op == StackOp.KEEP:
-            return self.row((live, held))
-        if op == StackOp.POP:
-            return self.row((live, held[:-1])) | (0 if held[1:] else kernels.REFILL)
-        if pushed in self._automaton.bottoms:
-            return self.row((live, (0, pushed))) | (kernels.CLEAR if held[0] else 0)
-        if len(held) < HELD_SYMBOLS:
-            return self.row((live, (*held, pushed)))
-        return self.row((live, (*held[1:], pushed))) | kernels.SPILL
+    def _moved(self, step: Transition, held: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+        """The symbols that are held after a step, and what the stack in memory must do."""
+        if step.op == StackOp.KEEP:
+            return held, 0
+        if step.op == StackOp.POP:
+            return held[:-1], 0 if held[1:] else kernels.REFILL
+        if step.pushed in self._automaton.bottoms:
+            return (0, step.pushed), kernels.CLEAR if held[0] else 0
+        if len(held) < self.most_held:
+            return (*held, step.pushed), 0
+        return (*held[1:], step.pushed), kernels.SPILL
 
-    def _has_text_runs(self, live: int) -> bool:
-        return self.steps.loops_on_text[live] and bool(self.steps.loops[live])
+    def _tags(self, live: int, pending: int) -> tuple[int, int]:
+        flags, pending = self.tagged.flags(live, pending)
+        return pending, flags & _NOT_INSIDE
 
-    def _set_ranges(self, row: int, live: int) -> None:
+    def _has_text_runs(self, live: int, pending: int) -> bool:
+        passed = self.steps.text_loop[live]
+        is_quiet = all(self._tags(each, pending) == (pending, 0) for each in passed)
+        return bool(passed and is_quiet and self.steps.loops[live])
+
+    def _run_action(self, row: int, live: int) -> int:
+        kind = self._runs.setdefault(tuple(self.steps.loops[live][:RANGES]), len(self._runs))
+        if kind < len(kernels.SKIP_SHARED):
+            self._set_ranges(kernels.SHARED_RANGES[kind], live)
+            return kernels.SKIP_SHARED[kind]
+        self._set_ranges(row + kernels.RUN_RANGES, live)
+        return kernels.SKIP_RUN
+
+    def _set_ranges(self, where: int, live: int) -> None:
         ranges = (self.steps.loops[live] * RANGES)[:RANGES]
         values = [value * _FOUR_TIMES for low, high in ranges for value in (low, high - low)]
-        self.cells[row + kernels.RUN_RANGES : row + kernels.RUN_RANGES + 2 * RANGES] = values
+        self.cells[where : where + 2 * RANGES] = values
 
     def for_lanes(self, separator: int) -> tuple[Cells, int]:
         """A copy without actions, for `run_lanes`, and its row for sentences that need any."""

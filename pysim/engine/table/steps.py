@@ -41,7 +41,7 @@ class Steps:
         self._labels = Memo(self._live_labels)
         self._steps: Memo[tuple[int, int, int], Transition] = Memo(lambda key: automaton.step(*key))
         self.loops = Memo(self._loops)
-        self.loops_on_text = Memo(self._loops_on_text)
+        self.text_loop = Memo(self._text_loop)
 
     def step(self, live: int, byte: int, top: int) -> tuple[int, Transition]:
         """All the bytes that the live states cannot tell from this one, and what they do."""
@@ -68,15 +68,17 @@ class Steps:
         ranges = [[byte for _, byte in run] for _, run in runs]
         return [(each[0], each[-1]) for each in sorted(ranges, key=len, reverse=True)]
 
-    def _loops_on_text(self, live: int) -> bool:
-        """Whether every UTF-8 character beyond ASCII changes nothing."""
+    def _text_loop(self, live: int) -> set[int]:
+        """If every UTF-8 character beyond ASCII leads back here: all that is live on the way."""
+        passed = set()
         for form in _UTF8_FORMS:
             reached = {live}
             for low, high in form:
                 steps = [s for each in reached for _, s in self.steps(each, byte_range(low, high))]
                 if any(step.op != StackOp.KEEP or not step.live for step in steps):
-                    return False
+                    return set()
                 reached = {step.live for step in steps}
+                passed |= reached
             if reached != {live}:
-                return False
-        return True
+                return set()
+        return passed
