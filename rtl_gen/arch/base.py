@@ -20,7 +20,7 @@ from pysim.wire import requests as wire
 from pysim.wire.bus import Bus
 from pysim.wire.fields import MAX_CAPTURES
 from pysim.wire.protocol import STATUS_BITS, Kind, Request, Response, Status, status_of
-from pysim.wire.witnesses import missing_verdicts
+from pysim.witnesses import missing_verdicts
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
 from rtl_gen.design import Datasheet, Design

@@ -18,7 +18,7 @@ from rtl_gen.formal.host import bus_inputs
 from rtl_gen.formal.induction import Rest
 from rtl_gen.formal.netlist import Netlist, Ports
 from rtl_gen.formal.solver import Solver
-from rtl_gen.formal.ternary import Machine
+from rtl_gen.formal.ternary import BeatMachine
 from rtl_gen.lib.streams import KIND_BITS
 
 _SETTLING_AFTER_RESPONSE = 4
@@ -59,7 +59,7 @@ class DrainedCore:
         self._first = self._drained(self._woken, []).state
         self.rest = self._rest()
 
-    def machine(self) -> Machine:
+    def machine(self) -> BeatMachine:
         """The drained core, less the registers that no response depends on.
 
         Those that only TLAST changes, such as a queue's places, are proved to be among them.
@@ -82,7 +82,7 @@ class DrainedCore:
         self._refute(faults, "a response may depend on the requests before it")
         after_more, after_last = (run.state[kept] for run in fixed)
         first = self._first[kept]
-        return Machine(first, self._token, state[kept], after_more, after_last, fixed_word)
+        return BeatMachine(first, self._token, state[kept], after_more, after_last, fixed_word)
 
     def check_draining(self) -> None:
         gap, state = self._any_clock(), self.rest.state

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pysim.wire.witnesses import shortest_accepted
+from pysim.witnesses import shortest_accepted
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.design import Design

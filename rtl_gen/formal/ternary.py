@@ -21,7 +21,7 @@ _Rails = NDArray[np.uint64]
 """A row for each literal, with a bit for each token: whether the literal can be true."""
 
 
-class Machine(NamedTuple):
+class BeatMachine(NamedTuple):
     """Formulas over the variables `token` and `state`. Any other variable may have any value."""
 
     first: Bits
@@ -43,7 +43,7 @@ class Successors(NamedTuple):
 
 
 class TernaryMachine:
-    def __init__(self, graph: LogicGraph, machine: Machine) -> None:
+    def __init__(self, graph: LogicGraph, machine: BeatMachine) -> None:
         if len(machine.token) > MAX_TOKEN_BITS:
             raise LimitError(f"tokens have more than {MAX_TOKEN_BITS} bits")
         self.tokens = 1 << len(machine.token)
