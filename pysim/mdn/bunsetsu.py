@@ -62,8 +62,10 @@ class Bunsetsu:
     """Content words, and the function words and punctuation that follow them."""
 
     def __init__(self, tokens: Sequence[Morpheme], *, last: bool) -> None:
-        self.tokens = [token for token in tokens if token.surface.strip()] or list(tokens)
         self.text = "".join([token.surface for token in tokens])
+        self.tokens = tokens
+        if " " in self.text:
+            self.tokens = [token for token in tokens if token.surface != " "] or tokens
         self.last = last
         words = [token for token in tokens if token.role not in PUNCTUATION]
         roles = {word.role for word in words}

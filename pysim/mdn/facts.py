@@ -114,7 +114,7 @@ class Context:
     def __init__(self, sentences: Iterable[tuple[Sequence[Bunsetsu], CaseLexicon]]) -> None:
         self.bunsetsu: list[Bunsetsu] = []
         self.nouns: list[Noun] = []
-        rows: list[_Traits] = []
+        rows: list[tuple[str, ...]] = []
         places: list[int] = []
         for sentence, lexicon in sentences:
             nouns = [lexicon.noun(each) for each in sentence]
@@ -225,11 +225,12 @@ def _yes(flags: Flags) -> Column:
     return Column(_YES, flags.astype(np.int64))
 
 
-def _traits(sentence: Sequence[Bunsetsu], nouns: Sequence[Noun]) -> list[_Traits]:
+def _traits(sentence: Sequence[Bunsetsu], nouns: Sequence[Noun]) -> list[tuple[str, ...]]:
+    """For each bunsetsu, the fields of `_Traits`."""
     phrases = [at for at, each in enumerate(sentence) if each.is_phrase]
     first = phrases[0] if phrases else -1
     first_topic = next((at for at in phrases if sentence[at].suffix == TOPIC), len(sentence))
-    rows = []
+    rows: list[tuple[str, ...]] = []
     later_topic = next_clause = ""
     clauses = 0
     for at in reversed(range(len(sentence))):
@@ -237,18 +238,16 @@ def _traits(sentence: Sequence[Bunsetsu], nouns: Sequence[Noun]) -> list[_Traits
         light = _is_light(each)
         outline = (each.form or each.ending or each.kind) + "、" * each.comma
         opening, word = each.content[0], each.head
-        rows.append(
-            _Traits(
-                *(each.suffix, noun.particle if each.is_phrase else each.ending),
-                *(_YES[each.ending == TOPIC], _YES[each.comma], word.lemma, each.lemma),
-                *(noun.classes[0] if noun.classes else "", word.pos, opening.lemma, opening.pos),
-                *(each.lemma[-1:], each.kind, each.voice, each.form, each.ending, outline),
-                *(each.role, "(" * bool(each.opens) + ")" * bool(each.closes)),
-                *(_YES[each.form in ("adnominal", "nominal")], _YES[light], _YES[each.last]),
-                *(_YES[at == first], _YES[first_topic < at]),
-                *(later_topic, next_clause, _COUNTS[min(3, clauses)]),
-            )
-        )
+        rows.append((
+            each.suffix, noun.particle if each.is_phrase else each.ending,
+            _YES[each.ending == TOPIC], _YES[each.comma], word.lemma, each.lemma,
+            noun.classes[0] if noun.classes else "", word.pos, opening.lemma, opening.pos,
+            each.lemma[-1:], each.kind, each.voice, each.form, each.ending, outline,
+            each.role, "(" * (each.opens > 0) + ")" * (each.closes > 0),
+            _YES[each.form in ("adnominal", "nominal")], _YES[light], _YES[each.last],
+            _YES[at == first], _YES[first_topic < at],
+            later_topic, next_clause, _COUNTS[min(3, clauses)],
+        ))  # fmt: skip
         if each.is_phrase and each.ending == TOPIC:
             later_topic = "topic"
         elif each.is_phrase and each.ending in ("が", "も"):

@@ -66,12 +66,14 @@ class LevelTable:
         return votes
 
     def _look_up(self, keys: Integers) -> NDArray[np.float64]:
-        places = self._starts[keys >> self._shift].astype(np.int64)
-        early = np.flatnonzero(self._keys[places] < keys)
+        places = self._starts.take(keys >> self._shift)
+        found = self._keys.take(places)
+        early = np.flatnonzero(found < keys)
         while len(early):
             places[early] += 1
-            early = early[self._keys[places[early]] < keys[early]]
-        return np.asarray(self._weights[places] * (self._keys[places] == keys))
+            found[early] = later = self._keys.take(places[early])
+            early = early[later < keys[early]]
+        return np.asarray(self._weights.take(places) * (found == keys))
 
 
 def _hashes(values: Sequence[str]) -> Integers:

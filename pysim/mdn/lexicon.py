@@ -109,8 +109,9 @@ class CaseLexicon:
             classes = tuple(
                 [name for pos, name in _CLASSES_BY_POS.items() if pos in phrase.head.pos]
             )
-        particles = [word.surface for word in phrase.function]
-        particle = "".join([word for word in particles if word not in _FOCUS_PARTICLES])
+        particle = "".join(
+            [w.surface for w in phrase.function if w.surface not in _FOCUS_PARTICLES]
+        )
         return Noun(particle or TOPIC, lemma, classes)
 
     def frames_of(self, predicate: Bunsetsu) -> tuple[CaseFrame, ...]:
@@ -132,7 +133,7 @@ class CaseLexicon:
         if own and (own.fit != "open" or not noun.classes):
             return own
         free = self.frames[DEFAULT_VERB][0].slots
-        borrowed = _best_slot(free, particle, noun)
+        borrowed = own if free is frame.slots else _best_slot(free, particle, noun)
         # A time or a place is a free case, even where the verb has a slot open to any noun.
         if own and not (borrowed and borrowed.fit == "class"):
             return own
@@ -143,8 +144,9 @@ class CaseLexicon:
 
 def _best_slot(slots: Sequence[CaseSlot], particle: str, noun: Noun) -> Filling | None:
     best = None
+    wanted = (TOPIC, "が", "を") if particle == TOPIC else (particle,)
     for number, slot in enumerate(slots, 1):
-        if slot.particle != particle and not (particle == TOPIC and slot.particle in ("が", "を")):
+        if slot.particle not in wanted:
             continue
         fit = _fit(slot, noun)
         # A topic is the subject unless it cannot be, or suits the object's class.

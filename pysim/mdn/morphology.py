@@ -30,7 +30,7 @@ from pysim.mdn.bunsetsu import (
 _PREFIX, _SUFFIX = "接頭辞", "接尾辞"
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u2060\ufeff"
 _SPACED_SCRIPT = rf"(?![{BLANKS}])[!-\u1fff０-９Ａ-Ｚａ-ｚ]"
-_NO_BLANKS = dict.fromkeys(map(ord, BLANKS))
+_ANY_BLANK = re.compile(f"[{BLANKS}]")
 _IDLE_BLANKS = re.compile(f"(?<={_SPACED_SCRIPT})([{BLANKS}]+)(?={_SPACED_SCRIPT})|[{BLANKS}]+")
 # After a stop, these show that it was part of a name or a quotation, as in けいおん!の.
 _BINDING_PARTICLES = frozenset(
@@ -113,15 +113,16 @@ def words_of(text: str) -> list[Morpheme]:
     """The short-unit words of `text`, each with the role that it has when taken alone."""
     if not hasattr(_per_thread, "tokenizer"):
         _per_thread.tokenizer = _dictionary().tokenizer("A", {"pos", "dictionary_form"})
+    new = tuple.__new__  # twice as fast as a named tuple's own constructor
     return [
-        Morpheme(surface, word.dictionary_form(), *_part_of_speech(word.part_of_speech_id()))
+        new(Morpheme, (surface, word.dictionary_form(), *_part_of_speech(word.part_of_speech_id())))
         for word in _per_thread.tokenizer.tokenize(text)
         if (surface := word.surface())
     ]
 
 
 def without_blanks(text: str) -> str:
-    return text.translate(_NO_BLANKS)
+    return _ANY_BLANK.sub("", text)
 
 
 def split_sentences(text: str) -> list[list[list[Morpheme]]]:
@@ -129,7 +130,9 @@ def split_sentences(text: str) -> list[list[list[Morpheme]]]:
 
     Spaces mean nothing in Japanese but sway the tokeniser, so only those in Latin text stay.
     """
-    words = words_of(_IDLE_BLANKS.sub(lambda blanks: " " if blanks[1] else "", text))
+    if _ANY_BLANK.search(text):
+        text = _IDLE_BLANKS.sub(lambda blanks: " " if blanks[1] else "", text)
+    words = words_of(text)
     _mark_compounds(words)
     sentences: list[list[list[Morpheme]]] = [[]]
     group: list[Morpheme] = []

@@ -17,6 +17,7 @@ from pysim.text.files import PathLike, input_name
 from pysim.text.lines import read_lines
 
 MAX_CHARACTERS = 4000
+_MAX_EXPANSION = 18  # of one character under NFKC, by Unicode's UAX 15
 _TEXT_COMMENT = "# text = "
 _nfc = functools.partial(unicodedata.normalize, "NFC")
 
@@ -63,7 +64,8 @@ def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
         raise ParsegateError("the text is not valid UTF-8", location) from None
     text = _nfc(text)
     # Sudachi's own limit is on the text after it has spelled out signs such as ㍿.
-    if max(len(text), len(unicodedata.normalize("NFKC", text))) > MAX_CHARACTERS:
+    may_be_long = len(text) * _MAX_EXPANSION > MAX_CHARACTERS
+    if may_be_long and max(len(text), len(unicodedata.normalize("NFKC", text))) > MAX_CHARACTERS:
         return JapaneseSentence(text, [], location)
     return JapaneseSentence(
         text, [sentence_of(groups) for groups in split_sentences(text)], location
