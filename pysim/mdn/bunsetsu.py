@@ -64,8 +64,6 @@ class Bunsetsu:
     def __init__(self, tokens: Sequence[Morpheme], *, last: bool) -> None:
         self.text = "".join([token.surface for token in tokens])
         self.tokens = tokens
-        if " " in self.text:
-            self.tokens = [token for token in tokens if token.surface != " "] or tokens
         self.last = last
         words = [token for token in tokens if token.role not in PUNCTUATION]
         roles = {word.role for word in words}

@@ -67,9 +67,11 @@ def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     may_be_long = len(text) * _MAX_EXPANSION > MAX_CHARACTERS
     if may_be_long and max(len(text), len(unicodedata.normalize("NFKC", text))) > MAX_CHARACTERS:
         return JapaneseSentence(text, [], location)
-    return JapaneseSentence(
-        text, [sentence_of(groups) for groups in split_sentences(text)], location
-    )
+    sentence = JapaneseSentence(text, list(map(sentence_of, split_sentences(text))), location)
+    for each in sentence.bunsetsu:
+        if " " in each.text:  # a space in Latin text is no word
+            each.tokens = [token for token in each.tokens if token.surface != " "]
+    return sentence
 
 
 def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[JapaneseSentence]:

@@ -67,6 +67,13 @@ def test_conllu_input_keeps_its_columns_but_no_gold_arc(command, tmp_path):
     assert read_examples(tmp_path / "out")[0].heads == mdn.parse(SENTENCES[1]).heads
 
 
+def test_a_space_that_conllu_input_has_as_a_word_stays_one(command, tmp_path):
+    gold = to_conllu("abc xyzが走る")
+    (tmp_path / "in").write_text(gold, encoding="utf-8")
+    assert "\t \t" in gold
+    assert written(command, "conllu", tmp_path / "in").count("\n") == gold.count("\n")
+
+
 @pytest.mark.parametrize(("form", "end"), [("cabocha", "EOS\n"), ("conllu", "\n\n")])
 def test_a_sentence_that_is_too_long_keeps_its_place(command, tmp_path, form, end):
     (tmp_path / "in").write_text(f"{'あ' * 4001}\n{SENTENCES[1]}", encoding="utf-8")
