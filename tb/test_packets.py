@@ -5,6 +5,7 @@ import pytest
 import parsegate
 from rtl_gen.bundle.identity import design_id
 from rtl_gen.bundle.manifest import Bundle
+from rtl_gen.packets import responses
 from rtl_gen.tools import run_tool
 from tests.packets.support import LIST, NEST
 
@@ -13,12 +14,14 @@ BUSES = {
     "filter": (LIST, {"filter": True, "buffer": 64, "reset": "low"}),
     "wide filter": (LIST, {"width": 3, "filter": True, "buffer": 64, "offset": 4, "user_bits": 5}),
     "wide lines": (LIST, {"width": 4, "filter": True, "buffer": 64, "delimiter": 0}),
+    "wide fields": (LIST, {"width": 3, "buffer": 64, "capture": "item", "locate": True}),
     "lines": (NEST, {"delimiter": 0x0A, "offset": 1}),
 }
 
 
 @pytest.mark.parametrize("bus", BUSES)
-def test_equals_the_golden_model_and_is_clean(tmp_path, bus):
+def test_equals_the_golden_model_and_is_clean(tmp_path, monkeypatch, bus):
+    monkeypatch.setattr(responses, "QUEUE_DEPTH", 32)  # so that lanes often miss their turns
     grammar, options = BUSES[bus]
     built = parsegate.generate(grammar, tmp_path, **options)
     found = parsegate.verify(tmp_path, cases=20)

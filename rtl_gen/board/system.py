@@ -9,6 +9,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.errors import Location, ParsegateError
+from pysim.wire.fields import FIELD_WORD
 from rtl_gen.board.bridge import Bridge
 from rtl_gen.board.hosted import Hosted
 from rtl_gen.board.leds import LEDS, StatusLeds
@@ -52,6 +53,8 @@ class System(wiring.Component):
         wiring.connect(m, bridge.requests, core.i)
         wiring.connect(m, core.o, responses := bridge.responses)
         m.submodules.status = status = StatusLeds(self.hertz)
+        # Fields, and tokens with their flags, come before the status.
+        is_field = bool(self.manifest.flag_bits) | (responses.payload.data & FIELD_WORD).any()
         m.d.comb += [
             core.restart.eq(bridge.restart),
             bridge.rx.eq(self.rx),
@@ -59,7 +62,9 @@ class System(wiring.Component):
             status.heard.eq(bridge.heard),
             status.damaged.eq(bridge.damaged),
             status.restart.eq(bridge.restart),
-            status.word.eq(responses.valid & responses.ready),
+            status.word.eq(
+                responses.valid & responses.ready & (responses.payload.last | ~is_field)
+            ),
             status.last.eq(responses.payload.last),
             status.status.eq(responses.payload.data),
             self.leds.eq(status.lit),

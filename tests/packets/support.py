@@ -4,7 +4,7 @@ import re
 
 import parsegate
 
-LIST = parsegate.loads('list = *(1*%x61-63 ",") ["!"]\n', "abnf")
+LIST = parsegate.loads('list = *(item ",") ["!"]\nitem = 1*%x61-63\n', "abnf")
 NEST = parsegate.loads('nest = "(" *nest ")"\n', "abnf")
 
 

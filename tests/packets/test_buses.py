@@ -90,6 +90,7 @@ def test_the_verilog_has_one_lane_and_the_header_describes_the_bus(tmp_path):
         (LIST, {"width": 2, "arch": "folded", "max_len": 4}, "--width needs --arch"),
         (LIST, {"filter": True, "buffer": 100}, "power of two"),
         (LIST, {"filter": True, "buffer": 64, "offset": 64}, "skips all"),
+        (LIST, {"filter": True, "capture": "item"}, "cannot send more than a verdict"),
         (LIST, {"buffer": 64}, "--buffer needs --filter or --width"),
         (LIST, {"user_bits": 8}, "--user-bits needs --filter"),
         (LIST, {"delimiter": 256}, "--delimiter takes 0 to 255"),
