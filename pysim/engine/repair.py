@@ -50,6 +50,7 @@ class RepairSearch:
         self._any = tuple(range(alphabet.size))
         self._positions: list[Position] = [t[0] if len(t) == 1 else tuple(t) for t in sentence]
         self._unknown = [at for at, tokens in enumerate(sentence) if min(tokens) >= alphabet.size]
+        self._places: dict[int, int | None] = {}
         self._allowance = MAX_WORK + _WORK_PER_TOKEN * len(sentence)
 
     @collector_paused()
@@ -93,12 +94,23 @@ class RepairSearch:
 
     def _last_edit(self, trail: list[DfaState], first: int) -> int | None:
         """The latest position near the trail's end where one edit suffices."""
+        if trail[0] is not self._automaton.start:
+            return self._try_singly(trail, first)
+        if first not in self._places:  # `distance` and `changes` both ask
+            self._places[first] = self._try_singly(trail, first)
+        return self._places[first]
+
+    def _try_singly(self, trail: list[DfaState], first: int) -> int | None:
         if len(self._unknown) - bisect.bisect_left(self._unknown, first) > 1:
             return None
         for at, state in reversed(list(enumerate(trail, first))[-_TRIED_SINGLY:]):
             filled = state[self._any]
-            ways = [(filled, at), (filled, at + 1), (state, at + 1)]
-            if any(self._fits(*way, 0) for way in ways if way[1] <= len(self._positions)):
+            if at == len(self._positions):
+                fits = filled.accepts
+            else:
+                ways = self._merged([filled[self._positions[at]], filled, state])
+                fits = any(self._fits(way, at + 1, 0) for way in ways)
+            if fits:
                 return at
         return None
 
@@ -121,12 +133,17 @@ class RepairSearch:
 
     def _change(self, state: DfaState, at: int, left: int, spelling: str | None) -> Change:
         def first_of(tokens: Sequence[int], removed: int) -> Change | None:
-            def fits(count: int) -> bool:
-                return self._fits(state[tuple(tokens[: count + 1])], at + removed, left)
+            def fits(some: Sequence[int]) -> bool:
+                return self._fits(state[tuple(some)], at + removed, left)
 
-            if not tokens or not fits(len(tokens) - 1):
+            # A run that fails is short, so small lots of tokens are tried first.
+            cuts = [0, *(8**power for power in range(len(tokens).bit_length() // 3 + 2))]
+            lots = filter(None, (tokens[low:high] for low, high in itertools.pairwise(cuts)))
+            if not (lot := next(filter(fits, lots), None)):
                 return None
-            return Change(at, removed, tokens[bisect.bisect(range(len(tokens) - 1), 0, key=fits)])
+            while half := len(lot) // 2:
+                lot = lot[:half] if fits(lot[:half]) else lot[half:]
+            return Change(at, removed, lot[0])
 
         words = self._alphabet.words
         order = _BYTES if words is None else self._any

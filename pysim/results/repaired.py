@@ -44,16 +44,18 @@ class Repaired(Result):
         sentence: SentenceLike | Encoded,
         distance: int,
         *,
+        search: RepairSearch | None = None,
         input_slots: Iterable[Span] | None = None,
         cycles: int | None = None,
     ) -> None:
         super().__init__(grammar, sentence, Status.NEAR_MISS, distance=distance, cycles=cycles)
+        self._search = search
         self.input_slots = None if input_slots is None else self._named(input_slots)
 
     @cached_property
     def _changes(self) -> list[Change]:
-        search = RepairSearch(self.grammar, self.encoded.sentence)
-        if self.on_core and search.distance(self.distance) != self.distance:
+        search = self._search or RepairSearch(self.grammar, self.encoded.sentence)
+        if not self._search and search.distance(self.distance) != self.distance:
             raise ParsegateError(f"the core sent the distance {self.distance}, which is wrong")
         return search.changes(self.distance, dict(self.encoded.unknown))
 
@@ -125,10 +127,11 @@ def with_repair(result: Result, limit: int) -> Result:
     if result:
         result.distance = 0
     elif result.status in (Status.REJECT, Status.UNKNOWN_TOKEN):
+        search = RepairSearch(result.grammar, result.encoded.sentence)
         try:
-            distance = RepairSearch(result.grammar, result.encoded.sentence).distance(limit)
+            distance = search.distance(limit)
         except ParsegateError as error:
             raise ParsegateError(error.message, error.location or result.location) from None
         if distance:
-            return Repaired(result.grammar, result.encoded, distance)
+            return Repaired(result.grammar, result.encoded, distance, search=search)
     return result
