@@ -1,14 +1,21 @@
-"""What a settled near miss has to teach: where it has gaps, and what lies in them (section 5.1)."""
+"""The links into the learn units and the free match units (section 5.1).
+
+Each function here gives what some unit receives from its neighbours at one step. None follows the
+tree, or decides what is learned: `recruiting` has the units that do.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Protocol
 
-from pysim.arch.dynamic.circuit import Match, unit_at
-from pysim.arch.dynamic.ranking import Production
+import numpy as np
+
+from pysim.arch.dynamic.ranking import Division, Production
 from pysim.arch.dynamic.settling import Settling
-from pysim.arch.network.units import Network
+from pysim.arch.network.units import Flags, Network, UnitKind
 from pysim.grammar.analysis import nullable
 from pysim.grammar.model import Grammar, Rule, Span
 
@@ -42,47 +49,95 @@ class Roles:
         return len(rule.rhs) == 1 and rule.rhs[0] in self.phrases
 
 
-def lessons(
-    network: Network, roles: Roles, settling: Settling, tokens: int
-) -> dict[Span, list[Match]]:
-    """For each unit whose learn unit would fire, the production instances that it would learn.
+class Inputs(Protocol):
+    """What reaches the learning units from the rest of the network."""
 
-    A learn unit fires if its nonterminal is expected but not primed, unless the fault lies with a
-    nonterminal further down. Nothing here changes once priming has stopped.
+    def inhibits_learning(self, span: Span) -> bool:
+        """At the learn unit of this nonterminal unit."""
+
+    def site(self, role: str, start: int, length: int) -> Sequence[int]:
+        """The symbols that are active at a free match unit's `left`, `right` or `only` site."""
+
+    def inhibits_division(self, span: Span, division: Division) -> bool:
+        """Whether a fixed match unit of the same division is primed."""
+
+
+class ParseInputs:
+    """The inputs during a parse, as they stand at one step.
+
+    A learn unit is inhibited by each match unit of its nonterminal that is primed, or that is
+    partially primed and has no input from some nonterminal child, which can learn for itself.
+    A nonterminal feeds the sites if it is primed, unless by a unit rule; it then inhibits the
+    link from a word in the same place.
     """
-    primed = settling.primed
-    active = {match.span: match for match in settling.circuit.matches(settling.level > 0)}
-    phrases: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for span, match in active.items():
-        heard = span[0] in roles.phrases and not roles.renames(match.rule)
-        if heard and primed[unit_at(network, span)]:
-            phrases[span[1:]].append(span[0])
 
-    def words(start: int) -> list[int]:
-        return [word for word in roles.words if primed[unit_at(network, (word, start, 1))]]
+    def __init__(self, network: Network, roles: Roles, settling: Settling) -> None:
+        self._network, self._roles, self._circuit = network, roles, settling.circuit
+        self._active, self._primed = settling.level > 0, settling.primed
+        self._top_down = settling.top_down
 
-    def site(start: int, length: int) -> list[int]:
-        return phrases[start, length] or (words(start) if length == 1 else [])
+    def stirred(self) -> list[Span]:
+        """The nonterminals whose learn units are about to leave rest, from left to right."""
+        if not self._top_down.any():
+            return []
+        units = np.flatnonzero(self._top_down & ~self._inhibited).tolist()
+        spans = (span for span in map(self._network.span, units) if span[0] in self._roles.parents)
+        return sorted(spans, key=lambda span: span[1])
 
-    def responses(symbol: int, start: int, length: int) -> Iterator[Match]:
-        """A free match unit responds if each of its sites has exactly one active input."""
-        if length == 1 and len(found := words(start)) == 1:
-            yield Match(roles.rule((symbol, tuple(found))), start, (1,))
-        for split in range(1, length):
-            left, right = site(start, split), site(start + split, length - split)
-            if len(left) == len(right) == 1:
-                rule = roles.rule((symbol, (*left, *right)))
-                yield Match(rule, start, (split, length - split))
+    def inhibits_learning(self, span: Span) -> bool:
+        symbol, start, length = span
+        return bool(self._inhibited[self._network.symbol_rows[symbol, length].first + start])
 
-    def missing(span: Span) -> bool:
-        return not network.grammar.is_terminal(span[0]) and not primed[unit_at(network, span)]
+    def site(self, role: str, start: int, length: int) -> Sequence[int]:
+        words, phrases = self._heard
+        return (role != "only" and phrases.get((start, length))) or words.get((start, length), ())
 
-    gaps = []
-    root = (network.grammar.start, 0, tokens)
-    spans = [root] if root in active and missing(root) else []
-    for span in spans:  # grows on the way down
-        below = list(filter(missing, active[span].parts)) if span in active else []
-        spans += below
-        if not below and span[0] in roles.parents:
-            gaps.append(span)
-    return {gap: list(responses(*gap)) for gap in sorted(gaps, key=lambda span: span[1])}
+    def inhibits_division(self, span: Span, division: Division) -> bool:
+        """A primed match unit inhibits the learn unit as well, so this link adds nothing."""
+        return False
+
+    @cached_property
+    def _inhibited(self) -> Flags:
+        circuit = self._circuit
+        is_phrase = self._network.kinds[circuit.children] == UnitKind.NONTERMINAL
+        silent = circuit.owners[is_phrase & ~self._primed[circuit.children]]
+        inhibiting = self._primed[circuit.units]
+        inhibiting[silent] = self._active[circuit.units[silent]]
+        inhibited = np.zeros(circuit.size, np.bool_)
+        inhibited[circuit.parents[inhibiting]] = True
+        return inhibited
+
+    @cached_property
+    def _heard(self) -> tuple[Mapping[tuple[int, int], list[int]], ...]:
+        network, roles = self._network, self._roles
+        words, phrases = defaultdict(list), defaultdict(list)
+        is_word = self._primed[: network.size] & (network.kinds == UnitKind.TERMINAL)
+        for symbol, start, length in map(network.span, np.flatnonzero(is_word).tolist()):
+            words[start, length].append(symbol)
+        for match in self._circuit.matches(self._primed):
+            if match.rule.lhs in roles.phrases and not roles.renames(match.rule):
+                phrases[match.span[1:]].append(match.rule.lhs)
+        return words, phrases
+
+
+class PoolInputs:
+    """The inputs in the global learn state (5.2): the pools prime each son at every position.
+
+    The global unit cancels all inhibition of learn units. `primed` has the places of the fixed
+    match units that these sons prime.
+    """
+
+    def __init__(
+        self, network: Network, sons: Mapping[str, int], primed: Collection[tuple[Span, Division]]
+    ) -> None:
+        self._rows, self._sons, self._primed = network.symbol_rows, sons, primed
+
+    def inhibits_learning(self, span: Span) -> bool:
+        return False
+
+    def site(self, role: str, start: int, length: int) -> Sequence[int]:
+        son = self._sons.get(role)
+        return [son] if son is not None and (son, length) in self._rows else []
+
+    def inhibits_division(self, span: Span, division: Division) -> bool:
+        return (span, division) in self._primed

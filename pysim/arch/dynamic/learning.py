@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pysim.arch.dynamic.circuit import Circuit, Match, strip_at, strips_of, unit_at
-from pysim.arch.dynamic.gaps import Roles, lessons
+from pysim.arch.dynamic.gaps import Inputs, ParseInputs, PoolInputs, Roles
 from pysim.arch.dynamic.ranking import Division, Production, Ranking
-from pysim.arch.dynamic.recruiting import Pools, Role, Site, roles_in
+from pysim.arch.dynamic.recruiting import FreeMatch, Group, Pools, Role, lessons, roles_in
 from pysim.arch.dynamic.settings import Dynamics
 from pysim.arch.dynamic.settling import Settling
 from pysim.arch.network.three_level import ON, PRIMED
@@ -55,7 +54,9 @@ def divisions_of(network: Network, rhs: tuple[int, ...]) -> Iterator[Division]:
 
 
 class LearningNetwork:
-    """Free match units are made when they first respond, so the model never runs out of them."""
+    """A unit with no input stays at rest, so only those with some are stepped. A free match unit
+    gets its number when it first responds, and another takes its place: none ever run out.
+    """
 
     def __init__(
         self, grammar: Grammar, max_len: int, dynamics: Dynamics, watch: Watcher | None = None
@@ -91,6 +92,13 @@ class LearningNetwork:
         self.catch_up()
         return lesson
 
+    def propose(self, sentence: Sentence) -> Lesson:
+        """What `teach` would give, with the network left as it is."""
+        settling = Settling.of(self.network, self.circuit, sentence).settle()
+        productions = dict.fromkeys(lessons(ParseInputs(self.network, self.roles, settling)))
+        rules = [self.roles.rule(each) for each in productions if each not in self._rules]
+        return Lesson(settling.status, settling.winners, rules)
+
     def parse(self, sentence: Sentence) -> Settling:
         """Parse with the learn units held at rest."""
         settling = Settling.of(self.network, self.circuit, sentence)
@@ -101,28 +109,24 @@ class LearningNetwork:
 
     def learn_locally(self, sentence: Sentence) -> Lesson:
         """Parse, and let free match units fill the gaps of a near miss, there alone (5.1)."""
-        circuit, known = self.circuit, len(self.learned)
-        settling = Settling.of(self.network, circuit, sentence)
-        waiting: dict[Span, list[Match]] | None = None
-        sites: list[Site] = []
+        settling = Settling.of(self.network, self.circuit, sentence)
+        groups: dict[Span, Group] = {}
+        fixed: dict[int, Match] = {}
         running = True
         while running:
-            self._show("local" if sites else "parse", sites, settling)
-            expected = settling.expected
-            running = settling.step() | self._step(sites)
-            if waiting is None and settling.status is Status.NEAR_MISS:
-                waiting = lessons(self.network, self.roles, settling, len(sentence))
-                waiting = {gap: list(map(self._named, found)) for gap, found in waiting.items()}
-            for gap in list(waiting or ()):
-                unit = unit_at(self.network, gap)
-                if waiting and (expected[unit] or settling.on[unit]):
-                    recruits = self._recruit(waiting.pop(gap))
-                    sites.append(Site(gap, recruits, held=bool(settling.level[unit])))
-                    self._unspread |= recruits
-                    running = True
-            for site in filter(lambda site: site.children, sites):
-                settling.on[self._children(site)] = True
-        return Lesson(settling.status, settling.winners, self.learned[known:])
+            self._show("local" if groups else "parse", groups.values(), settling)
+            inputs = ParseInputs(self.network, self.roles, settling)
+            running = settling.step() | self._step(groups.values(), inputs)
+            fixed |= self._recruit(groups.values())
+            for span in inputs.stirred():
+                if span not in groups:
+                    held = bool(settling.level[unit_at(self.network, span)])
+                    groups[span], running = Group(span, held=held), True
+            for group in groups.values():
+                for match in filter(lambda match: match.top_down, group.free):
+                    settling.on[self._sons(group, match)] = True
+        self._unspread |= fixed
+        return Lesson(settling.status, settling.winners, self._rank(fixed.values()))
 
     def learn_globally(self) -> None:
         """Spread the production that the pools have noted, if any, to every position (5.2)."""
@@ -142,20 +146,21 @@ class LearningNetwork:
             driven |= dict.fromkeys(map(self._number, units), potential)
             self._show("global", driven=driven)
 
-        # A fixed match unit that primes inhibits the free ones of its division.
-        fixed = self.instances(production)
-        lacking = [match for match in self._everywhere(production) if match not in fixed]
-        by_span: dict[Span, dict[int, Match]] = defaultdict(dict)
-        for unit, match in self._recruit(lacking).items():
-            by_span[match.span][unit] = match
         lhs, rhs = production
-        sites = [Site(span, by_span[span], held=True) for span in self._spans_of(lhs)]
-        sons = [unit_at(self.network, span) for son in rhs for span in self._spans_of(son)]
-        driven |= dict.fromkeys(sons, PRIMED)
-        self._show("global", sites, driven=driven)
+        fixed = self.instances(production)
+        sons = {role: son for role, son in roles_in(production) if role != "parent"}
+        inputs = PoolInputs(self.network, sons, {(match.span, match.division) for match in fixed})
+        groups = [Group(span, held=True) for span in self._spans_of(lhs)]
+        primed = [unit_at(self.network, span) for son in rhs for span in self._spans_of(son)]
+        driven |= dict.fromkeys(primed, PRIMED)
+        self._show("global", groups, driven=driven)
         driven |= dict.fromkeys(fixed.values(), PRIMED)
-        while any([site.step() and bool(site.matches) for site in sites]):  # noqa: C419
-            self._show("global", sites, driven=driven)
+        while groups:
+            stirring = [group for group in groups if group.step(inputs)]
+            self._recruit(groups)
+            if not any(group.responding or not group.learn.exhausted for group in stirring):
+                break
+            self._show("global", groups, driven=driven)
         self._show("global")  # the pools are exhausted, and the network calms down
         self._unspread = {u: m for u, m in self._unspread.items() if m.rule[:2] != production}
 
@@ -213,50 +218,55 @@ class LearningNetwork:
         return self.network.size + len(self.added)
 
     def _excite(self, matches: Mapping[int, Match]) -> None:
-        sites = [Site.rehearsing(unit, match) for unit, match in matches.items()]
-        running = bool(sites)
+        groups = [Group.rehearsing(m.span, m.division, m.rule.rhs, u) for u, m in matches.items()]
+        running, quiet = bool(groups), PoolInputs(self.network, {}, ())
         while running:
-            self._show("deferred", sites)
-            running = self._step(sites)
+            self._show("deferred", groups)
+            running = self._step(groups, quiet)
         self.learn_globally()
 
-    def _step(self, sites: list[Site]) -> bool:
-        return any([self._pools.step(sites), *(site.step() for site in sites)])
+    def _step(self, groups: Collection[Group], inputs: Inputs) -> bool:
+        return any([self._pools.step(groups), *(group.step(inputs) for group in groups)])
 
-    def _named(self, match: Match) -> Match:
-        """The match with the one `Rule` that stands for its production, noted if it is new."""
-        if match.rule[:2] not in self._rules:
-            self._rules[match.rule[:2]] = match.rule
-            self._ranking.append(match.rule)
-            self.learned.append(match.rule)
-        return match._replace(rule=self._rules[match.rule[:2]])
+    def _instance(self, group: Group, free: FreeMatch) -> Match:
+        production = group.span[0], free.sons
+        rule = self._rules.get(production) or self.roles.rule(production)
+        return Match(rule, group.span[1], free.division)
 
-    def _recruit(self, matches: Iterable[Match]) -> dict[int, Match]:
+    def _recruit(self, groups: Iterable[Group]) -> dict[int, Match]:
+        """Number the free match units that have just left rest, and add their links."""
+        fresh = [(self._instance(g, f), f) for g in groups for f in g.responding if not f.number]
+        fresh.sort(key=lambda pair: (sum(pair[0].division), pair[0].division, pair[0].start))
         recruits: dict[int, Match] = {}
-        for match in matches:
-            last, unit = self._strips[-1] if recruits else None, self._size
+        for match, free in fresh:
+            last, free.number = self._strips[-1] if recruits else None, self._size
             if last and match == last.match._replace(start=last.match.start + last.width):
                 self._strips[-1] = last._replace(width=last.width + 1)
             else:
-                self._strips.append(strip_at(self.network, unit, 1, match))
+                self._strips.append(strip_at(self.network, free.number, 1, match))
                 self._fixed_at.append(self._clock)
             self.added.append(AddedUnit("match", match=match))
-            recruits[unit] = match
+            recruits[free.number] = match
             self._circuit = None
         return recruits
 
-    def _everywhere(self, production: Production) -> Iterator[Match]:
-        for division in divisions_of(self.network, production[1]):
-            for start in range(self.network.max_len - sum(division) + 1):
-                yield Match(self._rules[production], start, division)
+    def _rank(self, matches: Iterable[Match]) -> list[Rule]:
+        """The new rules among these, which are ranked below all others, from left to right."""
+        known = len(self.learned)
+        for rule, _, _ in sorted(matches, key=lambda match: (match.start, match.division)):
+            if rule[:2] not in self._rules:
+                self._rules[rule[:2]] = rule
+                self._ranking.append(rule)
+                self.learned.append(rule)
+        return self.learned[known:]
 
     def _spans_of(self, symbol: int) -> Iterator[Span]:
         for row in self.network.symbol_rows.values():
             if row.symbol == symbol:
                 yield from ((symbol, start, row.length) for start in range(row.width))
 
-    def _children(self, site: Site) -> list[int]:
-        return [unit_at(self.network, p) for match in site.matches.values() for p in match.parts]
+    def _sons(self, group: Group, free: FreeMatch) -> list[int]:
+        return [unit_at(self.network, part) for part in self._instance(group, free).parts]
 
     def _number(self, unit: AddedUnit) -> int:
         if unit not in self._numbers:
@@ -267,7 +277,7 @@ class LearningNetwork:
     def _show(
         self,
         phase: str,
-        sites: Iterable[Site] = (),
+        groups: Iterable[Group] = (),
         settling: Settling | None = None,
         driven: Mapping[int, float] | None = None,
     ) -> None:
@@ -278,11 +288,12 @@ class LearningNetwork:
         if self._pools.production:
             central.append(AddedUnit("production", production=self._pools.production))
         raised += [(self._number(unit), PRIMED) for unit in central]
-        for site in sites:
-            raised.append((unit_at(self.network, site.span), site.nonterminal))
-            raised.append((self._number(AddedUnit("learn", site.span)), site.learn))
-            raised += [(unit, site.match) for unit in site.matches]
-            raised += [(unit, site.children) for unit in self._children(site)]
+        for group in groups:
+            raised.append((unit_at(self.network, group.span), group.nonterminal))
+            raised.append((self._number(AddedUnit("learn", group.span)), group.learn.potential))
+            for match in group.responding:
+                raised.append((match.number or 0, match.potential))
+                raised += [(unit, match.top_down) for unit in self._sons(group, match)]
         potentials = np.zeros(self._size)
         if settling:
             potentials[: settling.circuit.size] = settling.potentials

@@ -60,6 +60,14 @@ class Settling:
         return expected
 
     @property
+    def top_down(self) -> Flags:
+        """Those, and the root once the end marker is on."""
+        reached = self.expected
+        if self._root is not None:
+            reached[self._root] |= self.on[self._marker]
+        return reached
+
+    @property
     def potentials(self) -> NDArray[np.float64]:
         """On the paper's scale: up to 2 is partially primed, 5 is primed, and 10 is on."""
         levels = self.level.copy()

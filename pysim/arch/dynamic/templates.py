@@ -10,9 +10,10 @@ import enum
 from collections.abc import Sequence
 
 from pysim.arch.dynamic.circuit import Circuit, Match, strip_at, strips_of
-from pysim.arch.dynamic.gaps import Roles, lessons
+from pysim.arch.dynamic.gaps import ParseInputs, Roles
 from pysim.arch.dynamic.learning import divisions_of
 from pysim.arch.dynamic.ranking import Division, Production, Ranking
+from pysim.arch.dynamic.recruiting import lessons
 from pysim.arch.dynamic.settings import Dynamics
 from pysim.arch.dynamic.settling import Settling
 from pysim.arch.network.units import Network
@@ -117,9 +118,8 @@ class Templates:
         settling = Settling.of(self.network, self.circuit_for(self.productions), sentence).settle()
         status = settling.status
         if status is Status.NEAR_MISS and self._learning:
-            for matches in lessons(self.network, self._roles, settling, len(sentence)).values():
-                for match in matches:
-                    status = status if self._store(match.rule[:2]) else Status.OVERFLOW
+            for production in lessons(ParseInputs(self.network, self._roles, settling)):
+                status = status if self._store(production) else Status.OVERFLOW
         return status, settling
 
     def obey(self, request: Request) -> Status:

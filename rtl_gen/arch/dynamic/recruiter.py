@@ -1,4 +1,4 @@
-"""Learn units and free match units for spare rules: the twin of `pysim.arch.dynamic.gaps`."""
+"""Learn units and free match units for spare rules: the twin of the model's `lessons`."""
 
 from __future__ import annotations
 
