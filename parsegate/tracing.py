@@ -6,6 +6,7 @@ from typing import Unpack
 
 from parsegate.dynamics import DynamicsOptions, design
 from parsegate.parser import GrammarLike, as_grammar
+from pysim.arch.dynamic.growing import with_words
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.errors import ParsegateError
 from pysim.grammar.sentences import Encoded, SentenceLike, encode
@@ -28,6 +29,8 @@ def trace(
     """
     grammar = as_grammar(grammar)
     encoded = encode(grammar.alphabet, sentence)
+    if learn:
+        grammar, (encoded,) = with_words(grammar, [encoded])
     for position, word in encoded.unknown:
         if min(encoded.sentence[position]) >= grammar.alphabet.size:
             raise ParsegateError(f"the grammar has no word {word!r}", encoded.location)

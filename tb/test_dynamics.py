@@ -84,8 +84,8 @@ def test_several_rules_from_one_sentence_until_none_is_free():
     results = settle(grammar, ["c x x a", "b x x c", "b x x a"], engine="amaranth", spare_rules=3)
     assert [(result.status, result.extra["learned"]) for result in results] == [
         (Status.NEAR_MISS, ["A -> 'c'", "B -> 'a'"]),
-        (Status.OVERFLOW, ["A -> 'b'"]),
-        (Status.ACCEPT, []),
+        (Status.OVERFLOW, []),  # half a lesson, which the host clears
+        (Status.NEAR_MISS, ["A -> 'b'"]),
     ]
 
 

@@ -17,6 +17,7 @@ from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.learning import learn, learn_preferences
 from pysim.errors import ParsegateError
 from pysim.results.learned import Learned, check_output
+from pysim.results.result import lesson_of
 from pysim.wire.protocol import Status
 from rtl_gen.arch.options import TUNING
 
@@ -25,7 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_grammar_arguments(parser)
     add_input_arguments(parser)
     parser.add_argument(
-        "-o", "--output", required=True, metavar="NEW_GRAMMAR", help="a .cfg or .pcfg file to write"
+        "-o",
+        "--output",
+        required=True,
+        metavar="NEW_GRAMMAR",
+        help="a .cfg, .pcfg or .gram to write",
     )
     parser.add_argument(
         "--preferences",
@@ -68,6 +73,8 @@ def _report(learned: Learned, path: str) -> None:
         if not result and (not rules or result.status is Status.OVERFLOW):
             kept = "" if rules else "nothing learned: "
             print(f"{place}: {kept}{result.status.label}: {result.reason}")
+        for line in lesson_of(result) if result.discarded else ():
+            print(f"{place}: {line}")
     statuses = Counter(result.status.label for result in learned.results)
     counts = ", ".join(f"{count:,} {label}" for label, count in statuses.items()) or "no sentences"
     count = len(learned.rules)

@@ -13,6 +13,7 @@ from pysim.arch.dynamic.recruiting import EXCITED
 from pysim.arch.network.three_level import ON, PRIMED
 from pysim.grammar.sentences import read_sentences
 from pysim.pages.trace import PHASES
+from pysim.results.result import lesson_of
 from pysim.results.trace import Trace
 
 _STATES: dict[float, str] = {PRIMED: "primed", ON: "on", EXCITED: "excited"}
@@ -76,8 +77,7 @@ def _print_steps(found: Trace, last: int) -> None:
     )
     if found.dynamics and last >= found.stable_after:
         result = found.result
-        learned = [f"learned {rule}" for rule in result.extra.get("learned", ())]
-        details = [result.reason, result.tree, *learned]
+        details = [result.reason, result.tree, *lesson_of(result)]
         print(result.status.label, *filter(None, details), sep="\n  ")
 
 

@@ -362,11 +362,20 @@ def from_core(results: Iterable[_AnyResult]) -> Iterator[_AnyResult]:
         yield result
 
 
+def lesson_of(result: Result) -> list[str]:
+    """A line for each rule that the sentence taught, whether or not it was kept."""
+    why = "since the sentence would still not parse"
+    return [
+        *(f"learned {rule}" for rule in result.extra.get("learned", ())),
+        *(f"discarded {rule}, {why}" for rule in result.extra.get("discarded", ())),
+    ]
+
+
 def summary_of(result: Result) -> TreeSummary:
     """What a page says about a result: its status, what went wrong, and its first trees."""
     trees = list(result.trees(MAX_TREES))
     notes = [result.reason] if result.reason else []
-    notes += [f"learned {rule}" for rule in result.extra.get("learned", ())]
+    notes += lesson_of(result)
     if result.parses == math.inf:
         notes.append("the sentence has infinitely many parses")
     elif result.parses > 1:

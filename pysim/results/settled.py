@@ -35,6 +35,7 @@ class Settled(Result):
 
     `parses` and `forest` still speak of all the sentence's parses, and `spans_of` of this tree.
     `learned` has the rules that the sentence taught, if the network was one that learns.
+    `discarded` has those that were not kept, because the sentence would still not parse.
     """
 
     def __init__(
@@ -47,10 +48,19 @@ class Settled(Result):
         cycles: int | None = None,
     ) -> None:
         super().__init__(reader.grammar, sentence, status, cycles=cycles)
-        self.learned = list(learned or ())
-        if learned is not None:
-            self.extra = {"learned": [rule_text(self.grammar, rule[:2]) for rule in learned]}
         self._reader, self._winners = reader, winners
+        self.learned: list[Rule] = []
+        self.discarded: list[Rule] = []
+        if learned is not None:
+            self.keep(learned)
+
+    def keep(self, rules: Sequence[Rule]) -> None:
+        self.learned = list(rules)
+        self.extra["learned"] = [rule_text(self.grammar, rule[:2]) for rule in rules]
+
+    def discard(self) -> None:
+        self.discarded, self.extra["discarded"] = self.learned, self.extra["learned"]
+        self.keep([])
 
     @cached_property
     def parse(self) -> SettledTree | None:

@@ -154,9 +154,11 @@ def trace_learning(grammar: Grammar, encoded: Encoded, max_len: int, dynamics: D
 
     learner = LearningNetwork(grammar, max_len, dynamics, watch)
     lesson = learner.teach(encoded.sentence)
-    results[1] = Settled(reader, encoded, *lesson)
+    results[1] = taught = Settled(reader, encoded, *lesson)
     if lesson.rules:
         first = len(history.changes) + 1
         again = learner.parse(encoded.sentence)
         results[first] = Settled(reader, encoded, again.status, again.winners)
+        if again.status is not Status.ACCEPT:
+            taught.discard()
     return Trace(learner.network, history, results, dynamics, learner.added, phases)

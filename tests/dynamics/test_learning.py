@@ -2,7 +2,7 @@
 
 import pytest
 
-from parsegate import ParsegateError, SpareRules, Status, learn, load, loads, settle, trace
+from parsegate import ParsegateError, SpareRules, Status, learn, load, loads, trace
 from parsegate.dynamics import design
 from pysim.arch.dynamic.circuit import Match
 from pysim.arch.dynamic.growing import with_rules
@@ -45,7 +45,7 @@ def test_after_learning_the_network_accepts_what_the_grown_grammar_does():
         grown = Oracle(grammar_to_text(with_rules(grammar, learner.learned)))
         for sentence in sentences + all_sentences(words, 4)[seed % 7 :: 7]:
             assert accepts(learner, sentence) == grown.accepts(sentence)
-        on_chip = settle(grammar, sentences, max_len=4, spare_rules=32)
+        on_chip = map(SpareRules(design(grammar, max_len=4, spare_rules=32)).parse, sentences)
         assert [rule for result in on_chip for rule in result.learned] == learner.learned
         kept = learn(grammar, sentences, max_len=4)
         assert kept.rules == learn(grammar, sentences, max_len=4, spare_rules=32).rules

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from pysim.arch.dynamic.chip import Answer
+from pysim.arch.dynamic.growing import parses_with
 from pysim.arch.dynamic.reading import TreeReader, rule_text
 from pysim.arch.dynamic.templates import Command, command, write_command
 from pysim.errors import Location, ParsegateError
@@ -23,7 +24,8 @@ Exchange = Callable[[list[Request]], Iterable[Response]]
 class SpareRules:
     """A core's templates, reached through `exchange`: that of a board's link, or any other.
 
-    Without one, they are those of the golden model.
+    Without one, they are those of the golden model. This is the core as it is: `parse` reports,
+    and leaves in place, even a lesson after which its sentence does not parse.
     """
 
     def __init__(self, design: DynamicDesign, exchange: Exchange | None = None) -> None:
@@ -107,7 +109,36 @@ def settle_on_core(
     hardware: DynamicDesign, sentences: Iterable[Encoded], carry: Carrier
 ) -> Iterator[Settled]:
     chip, reader = hardware.chip(), TreeReader(hardware.grammar)
-    for each, response, cycles in carried(carry, sentences, lambda s: request_for(s.sentence)):
+    for turn, response, cycles in carried(carry, _turns(hardware, sentences), lambda t: t.request):
+        if turn.sentence is None:
+            continue
         answer = chip.read(response)
         learned = list(map(hardware.roles.rule, answer.learned)) if hardware.spare_rules else None
-        yield Settled(reader, each, answer.status, answer.winners, learned, cycles)
+        result = Settled(reader, turn.sentence, answer.status, answer.winners, learned, cycles)
+        if learned and turn.is_undone:
+            result.discard()
+        yield result
+
+
+class _Turn(NamedTuple):
+    request: Request
+    sentence: Encoded | None = None
+    is_undone: bool = False
+
+
+def _turns(hardware: DynamicDesign, sentences: Iterable[Encoded]) -> Iterator[_Turn]:
+    """The sentences, with commands that clear a lesson after which its sentence does not parse.
+
+    Requests are sent ahead of their responses, so the golden model foretells each lesson.
+    """
+    model = hardware.chip()
+    for each in sentences:
+        request, undone = request_for(each.sentence), []
+        if hardware.spare_rules and (answer := model.read(model.respond(request))).learned:
+            held = [hardware.roles.rule(rule) for rule in answer.templates if rule]
+            if not parses_with(hardware.grammar, held, each.sentence):
+                undone = [command(Command.CLEAR, answer.templates.index(r)) for r in answer.learned]
+        yield _Turn(request, each, bool(undone))
+        for clear in undone:
+            model.respond(clear)
+            yield _Turn(clear)
