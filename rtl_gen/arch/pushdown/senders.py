@@ -122,20 +122,17 @@ class FieldCore(_FinderCore):
         """Three stages: choose an entry's next word, read its registers, and subtract."""
         words, advance = self._words, self.o.ready | ~self.o.valid
         entry = Signal.like(next_entry, reset_less=True)
-        owed = Signal(words.paths + 1)  # a bit for each word of the entry, the verdict highest
-        fresh = Signal()
-        chosen = Signal.like(owed)
-        m.d.comb += chosen.eq(lowest_bit(owed))
-        finishes = advance & (owed == chosen)
+        # A bit for each word of the entry, the verdict highest: this clock's, and the later ones.
+        chosen, later = Signal(words.paths + 1), Signal(words.paths + 1)
+        fresh, none_later = Signal(), Signal(init=1)
+        arriving = Mux(queue.o.valid, Cat(next_entry.confirmed, next_entry.closes), 0)
+        owed = Mux(none_later, arriving, later)
+        finishes, rest = advance & none_later, owed & ~lowest_bit(owed)
         m.d.comb += queue.o.ready.eq(finishes)
+        with m.If(advance):
+            m.d.sync += [chosen.eq(lowest_bit(owed)), later.eq(rest), none_later.eq(~rest.any())]
         with m.If(finishes):
-            m.d.sync += [
-                entry.eq(next_entry),
-                fresh.eq(queue.o.valid),
-                owed.eq(Mux(queue.o.valid, Cat(next_entry.confirmed, next_entry.closes), 0)),
-            ]
-        with m.Elif(advance):
-            m.d.sync += owed.eq(owed & ~chosen)
+            m.d.sync += [entry.eq(next_entry), fresh.eq(queue.o.valid)]
 
         starts = [Mux(chosen[-1] & words.locate, entry.position, 0)]
         end = entry.position
@@ -168,6 +165,6 @@ class FieldCore(_FinderCore):
             self.o.payload.data.eq(staged(word, "word")),
             self.o.payload.last.eq(staged(is_verdict, "ends_response")),
             self.o.valid.eq(
-                staged(staged(owed.any(), "has_word", reset=True), "valid", reset=True)
+                staged(staged(chosen.any(), "has_word", reset=True), "valid", reset=True)
             ),
         ]
