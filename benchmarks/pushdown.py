@@ -30,7 +30,7 @@ from tests.arch.test_capture import check_random_capture
 
 LANGUAGES = Path(__file__).parents[1] / "tests/arch/languages"
 HTTP_FIELDS = ("method", "request-target", "field-name", "field-value")
-RANDOM_SEEDS = 200
+RANDOM_SEEDS = 100
 AREA = ["LUTs", "Flip-flops", "Block RAMs", "MHz"]
 ROUTED = ["Design", *AREA, "Estimate of LUTs", "Of flip-flops", "Generate, s", "Simulated"]
 

@@ -17,9 +17,11 @@ def device_job(bundle: Bundle, device_name: str, target_mhz: float | None = None
     script = [f"read_verilog {' '.join(manifest.sources)}"]
     script.append(family.synthesis_command(manifest.name, multipliers=device.dsp > 0))
     widths = {name: member.shape for name, member in manifest.ports.items()}
+    # A few bits of a wide response, on pins far from the rest, would set a small core's clock rate.
+    room = len(device.pin_names) if device.pin_names and manifest.bus.plain else device.pins
     for suffix in _BUSES:
         names = [name for name in widths if name.endswith(suffix)]
-        if not names or 2 + sum(widths.values()) <= device.pins:
+        if not names or 2 + sum(widths.values()) <= room:
             continue
         # A small package cannot bring out wide buses. The registers behind them stay.
         pattern = names[0] if len(names) == 1 else f"?_axis_{suffix}"
