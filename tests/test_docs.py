@@ -58,7 +58,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_table_of_papers_names_files_that_exist():
-    rows = (ROOT / "docs/papers.md").read_text(encoding="utf-8").split("|---|\n")[1].splitlines()
+    rows = (ROOT / "docs/papers.md").read_text(encoding="utf-8").split("|---|\n")[-1].splitlines()
     assert len(rows) > 20
     for row in rows:
         for folder, cell in zip(("pysim", "rtl_gen", "tests"), row.split("|")[2:5], strict=True):
