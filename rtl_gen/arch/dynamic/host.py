@@ -109,24 +109,26 @@ def settle_on_core(
     hardware: DynamicDesign, sentences: Iterable[Encoded], carry: Carrier
 ) -> Iterator[Settled]:
     chip, reader = hardware.chip(), TreeReader(hardware.grammar)
-    for turn, response, cycles in carried(carry, _turns(hardware, sentences), lambda t: t.request):
-        if turn.sentence is None:
+    for sent, response, cycles in carried(
+        carry, _requests(hardware, sentences), lambda t: t.request
+    ):
+        if sent.sentence is None:
             continue
         answer = chip.read(response)
         learned = list(map(hardware.roles.rule, answer.learned)) if hardware.spare_rules else None
-        result = Settled(reader, turn.sentence, answer.status, answer.winners, learned, cycles)
-        if learned and turn.is_undone:
+        result = Settled(reader, sent.sentence, answer.status, answer.winners, learned, cycles)
+        if learned and sent.is_undone:
             result.discard()
         yield result
 
 
-class _Turn(NamedTuple):
+class _Sent(NamedTuple):
     request: Request
     sentence: Encoded | None = None
     is_undone: bool = False
 
 
-def _turns(hardware: DynamicDesign, sentences: Iterable[Encoded]) -> Iterator[_Turn]:
+def _requests(hardware: DynamicDesign, sentences: Iterable[Encoded]) -> Iterator[_Sent]:
     """The sentences, with commands that clear a lesson after which its sentence does not parse.
 
     Requests are sent ahead of their responses, so the golden model foretells each lesson.
@@ -138,7 +140,7 @@ def _turns(hardware: DynamicDesign, sentences: Iterable[Encoded]) -> Iterator[_T
             held = [hardware.roles.rule(rule) for rule in answer.templates if rule]
             if not parses_with(hardware.grammar, held, each.sentence):
                 undone = [command(Command.CLEAR, answer.templates.index(r)) for r in answer.learned]
-        yield _Turn(request, each, bool(undone))
+        yield _Sent(request, each, bool(undone))
         for clear in undone:
             model.respond(clear)
-            yield _Turn(clear)
+            yield _Sent(clear)
