@@ -12,7 +12,7 @@ from pysim.errors import ParsegateError
 from rtl_gen.board import clock
 from rtl_gen.board.platforms import Board
 from rtl_gen.board.system import system_sources
-from rtl_gen.board.top import Top
+from rtl_gen.board.top import Top, request_rx
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.flow.boards import SAFE_BAUD
 from rtl_gen.flow.families import FAMILIES
@@ -46,7 +46,8 @@ def board_job(
         raise ParsegateError(f"at {mhz:g} MHz, --rx-baud takes 1 to {fastest:,}, not {raw_baud:,}")
 
     try:
-        top = Top(pll, board.model.held_high if board.model else {}, raw.pin if raw else None)
+        other_rx = None if raw is None or raw.pin is None else request_rx(platform, raw.pin)
+        top = Top(pll, board.model.held_high if board.model else {}, other_rx)
         files = platform.prepare(top, TOP, emit_src=False).files
     except (ResourceError, AttributeError, NameError) as error:
         raise ParsegateError(f"cannot use {board.name}: {error}") from None

@@ -22,16 +22,16 @@ _SETTLING_BITS = 12
 class Top(Elaboratable):
     """Without a PLL, the system runs from the board's oscillator.
 
-    `rx_pin` takes the place of the UART's own: a package's pin, or a connector's, as `pmod_0:1`.
+    `other_rx`, from `request_rx`, takes the place of the UART's own.
     """
 
     def __init__(
         self,
         pll: clock.Pll | None,
         held_high: Mapping[str, Sequence[str]],
-        rx_pin: str | None = None,
+        other_rx: Any = None,
     ) -> None:
-        self.rx_pin = rx_pin
+        self.other_rx = other_rx
         self.pll = pll
         self.held_high = held_high
 
@@ -49,7 +49,7 @@ class Top(Elaboratable):
             m.d.sync += settling.eq(settling + 1)
 
         uart = platform.request("uart", 0, dir="-")
-        m.submodules.rx = rx = io.Buffer("i", self._other_rx(platform) if self.rx_pin else uart.rx)
+        m.submodules.rx = rx = io.Buffer("i", uart.rx if self.other_rx is None else self.other_rx)
         m.submodules.tx = tx = io.Buffer("o", uart.tx)
         leds = Signal(len(LEDS))
         m.submodules.system = Instance(
@@ -68,16 +68,6 @@ class Top(Elaboratable):
                 m.d.comb += held.o.eq(1)
         return m
 
-    def _other_rx(self, platform: Any) -> Any:
-        """It has the UART's I/O standard and pull-up."""
-        if not re.fullmatch(r"\w+(:\w+)?", self.rx_pin or "", re.ASCII):
-            raise ResourceError(f"{self.rx_pin!r} is not a pin, such as 4, B11 or pmod_0:1")
-        uart = platform.lookup("uart", 0)
-        own = next(signal for signal in uart.ios if signal.name == "rx")
-        pin = Resource("raw_rx", 0, Pins(self.rx_pin, dir="i"), uart.attrs, own.attrs)
-        platform.add_resources([pin])
-        return platform.request("raw_rx", 0, dir="-")
-
     def _drive_clock(self, m: Module, platform: Any, locked: Signal) -> None:
         pin = platform.request(platform.default_clk, dir="-")
         if self.pll and self.pll.takes_pad:
@@ -91,3 +81,13 @@ class Top(Elaboratable):
             )
         else:
             m.d.comb += [ClockSignal().eq(oscillator), locked.eq(1)]
+
+
+def request_rx(platform: Any, pin: str) -> Any:
+    """A package's pin, or a connector's, with the I/O standard and pull-up of the UART's RX."""
+    if not re.fullmatch(r"\w+(:\w+)?", pin, re.ASCII):
+        raise ResourceError(f"{pin!r} is not a pin, such as 4, B11 or pmod_0:1")
+    uart = platform.lookup("uart", 0)
+    own = next(signal for signal in uart.ios if signal.name == "rx")
+    platform.add_resources([Resource("raw_rx", 0, Pins(pin, dir="i"), uart.attrs, own.attrs)])
+    return platform.request("raw_rx", 0, dir="-")

@@ -12,6 +12,8 @@ from parsegate.hardware import design
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import Status
 from rtl_gen.board import raw
+from rtl_gen.board.plan import RawInput, board_job
+from rtl_gen.board.platforms import find_board
 from tests.packets.support import LIST
 
 
@@ -99,3 +101,15 @@ def test_a_line_that_lost_bytes_to_a_full_queue_is_not_accepted(monkeypatch):
     # Any of these may be valid once it has lost some bytes.
     statuses = statuses_heard(framed(b"?a,\n" * 25), 16)
     assert set(statuses) == {Status.REJECT, Status.OVERFLOW}
+
+
+def test_the_raw_input_goes_on_the_pin_that_is_asked_for(tmp_path):
+    bundle = parsegate.generate(LIST, tmp_path, delimiter=10)
+
+    def job(pin):
+        return board_job(bundle, find_board("icebreaker"), 12, None, RawInput(pin, 9600))
+
+    assert "set_io raw_rx_0__io 4\n" in "".join(job("pmod_0:1").constraints.values())
+    for pin, message in [("pmod_9:1", "nonexistent connector pin"), ("4; 5", "is not a pin")]:
+        with pytest.raises(parsegate.ParsegateError, match=message):
+            job(pin)
