@@ -11,10 +11,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, groupby
-from operator import getitem
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pysim.engine.lookahead import Guide, Lookahead
+
+look_up: Any = dict.__getitem__  # it heeds `__missing__`, and is quicker than `[]` on a subclass
 
 _END = -1  # in place of a token
 
@@ -89,7 +90,7 @@ class Columns:
 
     def run(self, tokens: Sequence[int]) -> tuple[list[SharedColumn], Begun]:
         """A column for each position, the end included, and the start symbol as it began."""
-        columns = list(accumulate(chain(tokens, [_END]), getitem, initial=self._before))
+        columns = list(accumulate(chain(tokens, [_END]), look_up, initial=self._before))
         del columns[0]
         start = self.trie.grammar.start
         return columns, next(b for b in columns[-1].ended if b[0] == start and not b[1].depth)

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import accumulate, compress
-from operator import attrgetter, getitem
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from pysim.engine.columns import Begun, Columns, SharedColumn, TooVariedError
+from pysim.engine.columns import Begun, Columns, SharedColumn, TooVariedError, look_up
 
 Rest = TypeVar("Rest", bound=Hashable)
 Event = TypeVar("Event", bound=Hashable)
@@ -52,7 +52,7 @@ class Reader(Generic[Rest, Event]):
         """Each position at which something happens, the last first."""
         columns, root = self.columns.run(tokens)
         last = _Step(self._learn, self.whole(root), ())
-        steps = accumulate(reversed(columns), getitem, initial=last)
+        steps = accumulate(reversed(columns), look_up, initial=last)
         events = list(map(attrgetter("events"), steps))
         happenings = list(filter(None, events))
         if sum(map(len, happenings)) > MAX_EVENTS:

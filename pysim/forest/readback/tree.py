@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from pysim.forest.tree import Tree
 Event = tuple[str, int] | None
 """A subtree's end, with its label and a stand-in for its start; or None, for its start."""
 
+_MANY_OBJECTS = 100_000
 _WITH_PARENT = -1
 """The subtree starts where its parent does. One event starts both, or else left recursion would
 pile up tasks that never repeat."""
@@ -45,27 +47,32 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
         words = grammar.alphabet.words
         text = bytes(tokens) if words is None else b""
         tree = top = Tree("", [], 0, 0)
-        children, parents, done = top.children, [], len(tokens)
+        children, done = top.children, len(tokens)
+        parents: list[Tree] = []
+        blank = object.__new__  # a third of the time of a call to `Tree`
         for position, events in self.events(tokens):
-            if text and position < done:
-                children.append(text[position:done])
-            elif words:
+            if words:
                 children += [words[token] for token in reversed(tokens[position:done])]
+            elif position < done:
+                children.append(text[position:done])
             done = position
             for event in events:
                 if event:
                     parents.append(tree)
-                    tree = Tree(event[0], inner := [], event[1], position)  # type: ignore[var-annotated]
+                    tree = blank(Tree)
                     children.append(tree)
-                    children = inner
+                    tree.label, tree.start = event
+                    tree.end = position
+                    tree.children = children = []
                     continue
                 while True:
-                    tree.children.reverse()
+                    children.reverse()
                     start, tree.start = tree.start, position
                     tree = parents.pop()
+                    children = tree.children
                     if start != _WITH_PARENT:
                         break
-                children = tree.children
+        _spare_the_collector()
         return shown_root(top.children[0], grammar.symbols[grammar.start].hidden)
 
     def whole(self, root: Begun) -> _Tasks:
@@ -128,3 +135,13 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
 
 def _best(causes: list[Cause]) -> Cause:
     return min(causes, key=lambda cause: cause[:2])
+
+
+def _spare_the_collector() -> None:
+    """Move all young objects to the oldest generation, unless the program has frozen any itself.
+
+    A tree has no cycles, yet the collector's first search of it would add half to its time.
+    """
+    if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+        gc.freeze()
+        gc.unfreeze()
