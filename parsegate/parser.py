@@ -5,12 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Unpack, cast
+from typing import TYPE_CHECKING, Unpack, cast
 
 from pysim.engine import longest_matches
 from pysim.engine.choice import PROGRAM_WEIGHT
 from pysim.engine.judge import Judge
-from pysim.engine.near_scan import near_matches
 from pysim.errors import Diagnostic, ParsegateError
 from pysim.forest import Forest
 from pysim.grammar.checks import warnings
@@ -18,13 +17,14 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.grammar.streams import stream_tokens
-from pysim.results.captured import Captures
-from pysim.results.repaired import with_repair
 from pysim.results.result import Result
-from pysim.results.streamed import Feed
 from pysim.text.files import PathLike
 from pysim.wire.limits import check_edits
 from pysim.wire.protocol import Status
+
+if TYPE_CHECKING:  # these and repair are imported on use, which keeps start-up short
+    from pysim.results.captured import Captures
+    from pysim.results.streamed import Feed
 
 _STATUSES = tuple(sorted(Status))
 _ACCEPT = Status.ACCEPT
@@ -71,7 +71,12 @@ class Parser:
         if self.repair:  # as tokens, it never waits for the batch engine to load
             sentence = encode(self.grammar.alphabet, sentence)
         result = Result(self.grammar, sentence, self._judge.status(sentence))
-        return with_repair(result, self.repair) if self.repair else result
+        return self._repaired(result) if self.repair else result
+
+    def _repaired(self, result: Result) -> Result:
+        from pysim.results.repaired import with_repair
+
+        return with_repair(result, self.repair)
 
     def count(self, sentence: SentenceLike | Encoded) -> int | float:
         """The exact number of parses, or `math.inf`. This skips the separate verdict of `parse`."""
@@ -93,6 +98,8 @@ class Parser:
 
     def capture(self, sentences: Iterable[SentenceLike | Encoded], *rules: str) -> Captures:
         """The verdicts on many sentences, and their fields of each `RULE` or `PARENT/RULE`."""
+        from pysim.results.captured import Captures
+
         if not isinstance(sentences, list):
             sentences = list(itertools.chain.from_iterable(in_chunks(sentences)))
         return Captures(self.grammar, self._judge, sentences.copy(), rules)
@@ -101,6 +108,8 @@ class Parser:
         """Begin a sentence that comes in pieces: `feed` it each, and then `finish` it."""
         if self.repair:
             raise ParsegateError("a repair needs the whole sentence at once; call parse")
+        from pysim.results.streamed import Feed
+
         return Feed(self.grammar, self.max_len, weight=self._weight)
 
     def statuses(self, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Status]:
@@ -115,7 +124,7 @@ class Parser:
         for chunk, statuses in self._judged(sentences):
             for sentence, value in zip(chunk, statuses, strict=False):
                 result = Result(self.grammar, sentence, _STATUSES[value])
-                yield with_repair(result, self.repair) if self.repair else result
+                yield self._repaired(result) if self.repair else result
 
     def _judged(
         self, sentences: Iterable[SentenceLike | Encoded], bulk: bool = False
@@ -141,6 +150,8 @@ class Parser:
         pieces = [stream] if isinstance(stream, str | bytes) else stream
         tokens = itertools.chain.from_iterable(stream_tokens(self.grammar, p) for p in pieces)
         if self.repair:
+            from pysim.engine.near_scan import near_matches
+
             return near_matches(self.grammar, tokens, max_len, self.repair)
         return longest_matches(self.grammar, tokens, max_len)
 

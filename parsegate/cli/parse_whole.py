@@ -12,7 +12,6 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, encode
 from pysim.results.rejection import CONTINUATIONS
 from pysim.results.result import Result
-from pysim.results.streamed import Feed
 from pysim.text.files import input_name
 from pysim.text.lines import MAX_LINE_BYTES, read_decoded
 
@@ -31,6 +30,8 @@ def title(args: argparse.Namespace) -> str:
 
 def streamed(args: argparse.Namespace, grammar: Grammar) -> Result:
     """The status and its reason, in constant memory."""
+    from pysim.results.streamed import Feed
+
     feed = Feed(grammar, args.max_len, _start(args))
     for chunk in _chunks(args, grammar):
         feed.feed(chunk)

@@ -11,11 +11,8 @@ from functools import lru_cache
 from typing import TypeVar
 
 from pysim.engine import automaton, chart
-from pysim.engine.columns import Columns, TooVariedError
 from pysim.engine.tables import tables_for
 from pysim.engine.trie import Memo
-from pysim.forest.readback.spans import SpanReader
-from pysim.forest.readback.tree import FirstTreeReader
 from pysim.forest.tree import Tree
 from pysim.grammar.captures import Field, RulePath
 from pysim.grammar.collector import collector_paused
@@ -47,6 +44,11 @@ def path_spans(
 
 class _Readers:
     def __init__(self, grammar: Grammar) -> None:
+        # A command on one short sentence needs none of these.
+        from pysim.engine.columns import Columns
+        from pysim.forest.readback.spans import SpanReader
+        from pysim.forest.readback.tree import FirstTreeReader
+
         self.columns = columns = Columns(tables_for(grammar).guide)
         self.tree = FirstTreeReader(columns)
         self.spans: Memo[tuple[RulePath, ...], SpanReader] = Memo(
@@ -62,6 +64,8 @@ _readers_for = lru_cache(maxsize=2)(_Readers)
 def _read(
     grammar: Grammar, sentence: Sentence, job: Callable[[_Readers, Sequence[int]], T]
 ) -> T | None:
+    from pysim.engine.columns import TooVariedError
+
     if not 0 < len(sentence) <= LONGEST or (tokens := plain_tokens(sentence)) is None:
         return None
     readers = _readers_for(grammar)
