@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from pysim.errors import Location, ParsegateError
-from pysim.mdn.analysis import Analysis, Attachment, Link, Word
+from pysim.mdn.analysis import Analysis, Attachment, Link, PlacedMorpheme
 from pysim.mdn.host import batches, in_core, in_software
 from pysim.mdn.model import SHIPPED, Model, load_model
 from pysim.mdn.page import picture
@@ -33,7 +33,7 @@ __all__ = [
     "Evaluation",
     "Link",
     "Model",
-    "Word",
+    "PlacedMorpheme",
     "evaluate",
     "generate",
     "load_model",

@@ -14,6 +14,7 @@ from pysim.mdn.network import Equilibrium
 from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections, Problem, main_heads, problems_of, solve
 from pysim.mdn.reasons import Reasons
+from pysim.mdn.sentences import JapaneseSentence
 from pysim.mdn.tree import complete_tree
 from pysim.pages import embed
 from pysim.wire.protocol import Status
@@ -28,7 +29,7 @@ class Attachment(NamedTuple):
     rules: tuple[str, ...]
 
 
-class Word(NamedTuple):
+class PlacedMorpheme(NamedTuple):
     """A morpheme, which is `text[start:end]` but for any spaces."""
 
     surface: str
@@ -131,10 +132,10 @@ class Analysis:
         return "adverbial" if head.is_predicate or modifier.kind != "noun" else "adnominal"
 
     @cached_property
-    def morphemes(self) -> list[Word]:
+    def morphemes(self) -> list[PlacedMorpheme]:
         spans = self.problem.sentence.spans() if self.heads else []
         return [
-            Word(word.surface, word.lemma, word.pos, start, end, at)
+            PlacedMorpheme(word.surface, word.lemma, word.pos, start, end, at)
             for at, (each, own) in enumerate(zip(self._bunsetsu, spans, strict=False))
             for word, (start, end) in zip(each.tokens, own, strict=True)
         ]
@@ -160,10 +161,15 @@ class Analysis:
         return [(candidates[n], self.reasons.for_winner(n)) for n in sorted(self.outcome.chosen)]
 
     def to_cabocha(self) -> str:
-        return formats.to_cabocha(self)
+        return formats.to_cabocha(*self._tree())
 
     def to_conllu(self) -> str:
-        return formats.to_conllu(self)
+        return formats.to_conllu(*self._tree())
+
+    def _tree(self) -> tuple[JapaneseSentence, formats.Arcs]:
+        sentence = self.problem.sentence
+        heads = {each.modifier: (each.head, each.relation) for each in self.attachments}
+        return sentence._replace(parts=[]) if self.problem.too_long else sentence, heads
 
     def to_json(self) -> dict[str, Any]:
         result = {

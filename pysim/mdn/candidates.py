@@ -10,7 +10,7 @@ import numpy as np
 
 from pysim.fixed import Integers
 from pysim.mdn.bunsetsu import Bunsetsu
-from pysim.mdn.facts import Column, Context
+from pysim.mdn.facts import Context, FactColumn
 from pysim.mdn.lexicon import DEEP_CASES, TOPIC, CaseFrame, CaseLexicon, Filling, Noun
 from pysim.mdn.sentences import JapaneseSentence
 
@@ -77,7 +77,7 @@ class Candidates:
         self.facts = self.context.columns(self.modifier, self.head)
         for name in ("case", "precedence", "fit"):
             values = [getattr(each.filling, name) for each in self._filled]
-            self.facts[name] = Column(values, self._slot)
+            self.facts[name] = FactColumn(values, self._slot)
 
     def __len__(self) -> int:
         return len(self.modifier)

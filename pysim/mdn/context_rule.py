@@ -21,7 +21,7 @@ _BYTES = Range(-127, 127)
 _BLOCK = 512  # candidates at a time, whose units then stay in the processor's cache
 
 
-class Vocabulary:
+class FactVocabulary:
     """A row for each known value of each fact, after one for all that fact's other values."""
 
     def __init__(self, values: Mapping[str, Sequence[str]]) -> None:
@@ -53,14 +53,14 @@ class Vocabulary:
 class ContextRule:
     """The facts' embeddings are added up, and pass through two layers of rectified units."""
 
-    vocabulary: Vocabulary
+    vocabulary: FactVocabulary
     embeddings: NDArray[np.int8]
     hidden: NDArray[np.float32]  # its last row is the bias
     output: NDArray[np.float32]
 
     @classmethod
     def of(
-        cls, vocabulary: Vocabulary, embeddings: Numbers, hidden: Numbers, output: Numbers
+        cls, vocabulary: FactVocabulary, embeddings: Numbers, hidden: Numbers, output: Numbers
     ) -> ContextRule:
         """From real weights. Each unit's embeddings become bytes, and `hidden` takes the scale."""
         step = np.maximum(abs(embeddings).max(axis=0), 1e-6) / _BYTES.high
@@ -71,7 +71,7 @@ class ContextRule:
     @classmethod
     def from_file(cls, file: ModelFile) -> ContextRule:
         with file.checking():
-            vocabulary = Vocabulary(file.setting(NAME, dict))
+            vocabulary = FactVocabulary(file.setting(NAME, dict))
         embeddings = file.array("embeddings", (vocabulary.size, None), _BYTES).astype(np.int8)
         hidden = file.array("hidden", (embeddings.shape[1] + 1, None))
         return cls(vocabulary, embeddings, hidden, file.array("output", hidden.shape[1:]))

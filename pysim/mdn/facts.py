@@ -96,7 +96,7 @@ CHOICES: dict[str, Sequence[str]] = {
 }
 
 
-class Column(NamedTuple):
+class FactColumn(NamedTuple):
     """One fact: candidate k has `values[which[k]]`."""
 
     values: Sequence[str]
@@ -133,16 +133,16 @@ class Context:
         numbers[self.places] = list(map(read, self.bunsetsu))
         return numbers
 
-    def columns(self, modifier: Integers, head: Integers) -> dict[str, Column]:
+    def columns(self, modifier: Integers, head: Integers) -> dict[str, FactColumn]:
         """Every fact but those of the slot, for the arcs between these places."""
         columns = {}
         for facts, index in ((OF_MODIFIER, modifier), (OF_HEAD, head)):
             for name, (trait, shift) in facts.items():
                 values = self.traits[trait]
-                columns[name] = Column(values[shift:] + values[:shift], index)
+                columns[name] = FactColumn(values[shift:] + values[:shift], index)
         return columns | self._paths(modifier, head) | self._matches(modifier, head)
 
-    def _paths(self, start: Integers, end: Integers) -> dict[str, Column]:
+    def _paths(self, start: Integers, end: Integers) -> dict[str, FactColumn]:
         def count(flags: Flags) -> Integers:
             totals = flags.cumsum()
             return np.asarray(np.minimum(3, totals[end - 1] - totals[start]))
@@ -177,25 +177,25 @@ class Context:
         leaves = (over_gaps(np.minimum, depth, start, end) < depth[start]) & (end > start + 1)
         outlines = self.traits["outline"]
         return {
-            "distance": Column(_DISTANCES, np.minimum(10, end - start) - 1),
-            "rank": Column(_COUNTS, count(clause)),
-            "commas": Column(_COUNTS, count(comma)),
-            "clause_comma_rank": Column(_COUNTS, count(clause & comma)),
-            "passed_form": Column(outlines, passed),
-            "first_passed": Column(outlines, np.where(passed >= 0, next_clause[start], -1)),
-            "passed_comma": Column(outlines, last(comma)),
+            "distance": FactColumn(_DISTANCES, np.minimum(10, end - start) - 1),
+            "rank": FactColumn(_COUNTS, count(clause)),
+            "commas": FactColumn(_COUNTS, count(comma)),
+            "clause_comma_rank": FactColumn(_COUNTS, count(clause & comma)),
+            "passed_form": FactColumn(outlines, passed),
+            "first_passed": FactColumn(outlines, np.where(passed >= 0, next_clause[start], -1)),
+            "passed_comma": FactColumn(outlines, last(comma)),
             "topic_between": _yes(topic),
             "subject_between": _yes(subject),
             "same_between": _yes(same_after(start) < end),
             "same_beyond": _yes(same_after(end) < next_clause[end]),
-            "own_particles": Column(_CORE_SETS, own),
-            "brackets": Column(
+            "own_particles": FactColumn(_CORE_SETS, own),
+            "brackets": FactColumn(
                 _BRACKETS, np.where(leaves, 2, (depth + closes)[end] > depth[start])
             ),
             "shared": _yes(shared),
         }
 
-    def _matches(self, start: Integers, end: Integers) -> dict[str, Column]:
+    def _matches(self, start: Integers, end: Integers) -> dict[str, FactColumn]:
         """How well the two ends go together."""
         seeks = self.each(lambda each: each.seeks)[start]
         suitable = self.each(suitable_for)[:, None] >> np.arange(seeks.max(initial=0) + 1) & 1
@@ -206,9 +206,9 @@ class Context:
             numbers = self._numbered(trait)
             alike[(numbers[start] == numbers[end]) & (numbers[end] != numbers[-1])] = degree
         return {
-            "suits": Column(_YES, suitable[end, seeks]),
-            "nearer": Column(_COUNTS, np.minimum(3, nearer)),
-            "alike": Column(_LIKENESS, alike),
+            "suits": FactColumn(_YES, suitable[end, seeks]),
+            "nearer": FactColumn(_COUNTS, np.minimum(3, nearer)),
+            "alike": FactColumn(_LIKENESS, alike),
         }
 
     def _has(self, trait: str, *values: str) -> Flags:
@@ -221,8 +221,8 @@ class Context:
         return np.fromiter(map(numbers.__getitem__, values), np.int64, self.size)
 
 
-def _yes(flags: Flags) -> Column:
-    return Column(_YES, flags.astype(np.int64))
+def _yes(flags: Flags) -> FactColumn:
+    return FactColumn(_YES, flags.astype(np.int64))
 
 
 def _traits(sentence: Sequence[Bunsetsu], nouns: Sequence[Noun]) -> list[tuple[str, ...]]:

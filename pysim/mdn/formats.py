@@ -8,15 +8,14 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, chain
 
 from pysim.mdn.bunsetsu import FUNCTION_WORDS, PUNCTUATION, Bunsetsu, Morpheme
+from pysim.mdn.sentences import JapaneseSentence
 from pysim.text import treebank
 
-if TYPE_CHECKING:
-    from pysim.mdn.analysis import Analysis
+Arcs = Mapping[int, tuple[int, str]]  # for each bunsetsu with a head, that and their relation
 
 # By the first two fields of the part of speech, or else by the first.
 _UPOS = {
@@ -33,13 +32,13 @@ _CORE_CASES = {"subject": "nsubj", "object": "obj"}
 _INFLECTING = ("動詞", "形容詞", "接尾辞-動詞的", "接尾辞-形容詞的")
 
 
-def to_cabocha(analysis: Analysis) -> str:
+def to_cabocha(sentence: JapaneseSentence, heads: Arcs) -> str:
     """As `cabocha -f1` writes it: features are in IPAdic's places, and every score is 0."""
     out = io.StringIO()
     features = csv.writer(out, lineterminator="\n")
-    for first, part in _parts(analysis):
+    for first, part in _parts(sentence):
         for at, each in enumerate(part):
-            head = analysis.heads[first + at]
+            head = heads[first + at][0] if first + at in heads else None
             words = each.tokens
             main = _main_word(words)
             last = max((k for k, w in enumerate(words) if w.role in FUNCTION_WORDS), default=main)
@@ -51,36 +50,36 @@ def to_cabocha(analysis: Analysis) -> str:
     return out.getvalue() or "EOS\n"
 
 
-def to_conllu(analysis: Analysis) -> str:
+def to_conllu(sentence: JapaneseSentence, heads: Arcs) -> str:
     """CoNLL-U input keeps all but its HEAD, DEPREL and DEPS. A too-long sentence has no arcs."""
-    if source := analysis.problem.sentence.source:
-        arcs = [arc for first, part in _parts(analysis) for arc in _arcs(analysis, first, part)]
+    if source := sentence.source:
+        arcs = [arc for first, part in _parts(sentence) for arc in _arcs(heads, first, part)]
         return source.to_conllu(arcs or [(None, "_")] * len(source.words))
-    spans = iter(analysis.morphemes)
-    text = analysis.text
+    spans = chain.from_iterable(sentence.spans())
+    text = sentence.text
     blocks = []
-    for first, part in _parts(analysis):
+    for first, part in _parts(sentence):
         rows: list[treebank.Word] = []
         for each in part:
             for number, word in enumerate(each.tokens):
-                end = next(spans).end
+                end = next(spans)[1]
                 misc = f"BunsetuBILabel={'BI'[number > 0]}|LUWPOS={word.role}"
                 misc += "" if text[end : end + 1].isspace() else "|SpaceAfter=No"
                 supports = number > _main_word(each.tokens) and _upos(word) == "VERB"
                 columns = word.surface, word.lemma, "AUX" if supports else _upos(word), word.pos
                 rows.append(treebank.Word(len(rows) + 1, *columns, misc=misc))
         written = "".join(row.form + " " * (not row.misc.endswith("=No")) for row in rows)
-        sentence = treebank.Sentence(rows, [(0, f"# text = {written.rstrip()}")])
-        blocks.append(sentence.to_conllu(_arcs(analysis, first, part)))
+        block = treebank.Sentence(rows, [(0, f"# text = {written.rstrip()}")])
+        blocks.append(block.to_conllu(_arcs(heads, first, part)))
     if not blocks:
         whole = treebank.Word(1, " ".join(text.split()))
         return treebank.Sentence([whole], [(0, f"# text = {whole.form}")]).to_conllu()
     return "".join(blocks)
 
 
-def _parts(analysis: Analysis) -> Iterator[tuple[int, list[Bunsetsu]]]:
+def _parts(sentence: JapaneseSentence) -> Iterator[tuple[int, list[Bunsetsu]]]:
     """Each sentence of the text, with the index of its first bunsetsu."""
-    parts = analysis.problem.sentence.parts if analysis.heads else []
+    parts = sentence.parts
     return zip(accumulate(map(len, parts), initial=0), parts, strict=False)
 
 
@@ -93,18 +92,18 @@ def _main_word(words: Sequence[Morpheme]) -> int:
     return content[-2] if supports and len(content) > 1 else content[-1]
 
 
-def _arcs(analysis: Analysis, first: int, part: Sequence[Bunsetsu]) -> list[tuple[int | None, str]]:
+def _arcs(heads: Arcs, first: int, part: Sequence[Bunsetsu]) -> list[tuple[int | None, str]]:
     groups = [each.tokens for each in part]
     starts = list(accumulate(map(len, groups), initial=1))
     mains = [start + _main_word(words) for start, words in zip(starts, groups, strict=False)]
     arcs: list[tuple[int | None, str]] = []
     for at, (each, words) in enumerate(zip(part, groups, strict=True)):
-        attachment = analysis.attachment_of.get(first + at)
+        attachment = heads.get(first + at)
         for number, word in enumerate(words, starts[at]):
             if number != mains[at]:
                 arcs.append((mains[at], _inner_relation(word, each, number < mains[at])))
             elif attachment:
-                arcs.append((mains[attachment.head - first], _relation(each, attachment.relation)))
+                arcs.append((mains[attachment[0] - first], _relation(each, attachment[1])))
             else:
                 arcs.append((0, "root"))
     return arcs

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.fixed import Integers
-from pysim.mdn.facts import Column
+from pysim.mdn.facts import FactColumn
 from pysim.mdn.rules import LevelRule
 
 _MULTIPLIER = 0x5851F42D4C957F2D
@@ -21,7 +21,7 @@ _KEYS_AT_ONCE = 1 << 15  # so many stay in the processor's cache
 class Fingerprints:
     """Hashes of the facts of every candidate, each worked out when first needed."""
 
-    def __init__(self, facts: Mapping[str, Column]) -> None:
+    def __init__(self, facts: Mapping[str, FactColumn]) -> None:
         self._facts = facts
         self._hashes: dict[str, Integers] = {}
         self.size = len(facts["distance"].which)

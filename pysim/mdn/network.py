@@ -53,7 +53,7 @@ class LinkTable(NamedTuple):
     complete: Flags  # by relation: whether the link is a complete exclusion
 
 
-class Links(NamedTuple):
+class LinkList(NamedTuple):
     """Links between the nodes of several networks, which are numbered end to end."""
 
     target: Integers
@@ -61,7 +61,7 @@ class Links(NamedTuple):
     entry: Integers  # in the flattened `LinkTable.weights`
 
     @classmethod
-    def of(cls, networks: Sequence[CandidateNetwork], wanted: Flags) -> Links:
+    def of(cls, networks: Sequence[CandidateNetwork], wanted: Flags) -> LinkList:
         """The links whose entry is `wanted`, which has the shape of `LinkTable.weights`."""
         sizes = np.array([len(network.nodes) for network in networks])
         fields = np.concatenate([network.nodes for network in networks]).T.astype(np.int32)
@@ -138,9 +138,9 @@ def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[E
     """Settle several networks side by side, which is much faster than one by one."""
     if not networks:
         return []
-    links = Links.of(networks, (table.weights != 0) | table.complete[:, None, None])
+    links = LinkList.of(networks, (table.weights != 0) | table.complete[:, None, None])
     weights = table.weights.ravel()[links.entry].astype(float)
-    exclusions = Links(*np.array(links)[:, table.complete[links.entry // CASE_COUNT**2]])
+    exclusions = LinkList(*np.array(links)[:, table.complete[links.entry // CASE_COUNT**2]])
     sizes = [len(network.nodes) for network in networks]
     owner = np.arange(len(networks)).repeat(sizes)
     drives = np.concatenate([network.drives for network in networks])
@@ -165,7 +165,7 @@ def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[E
         alive &= running[owner]
         levels, drives = alive * (levels // 2 if fixed else levels / 2), alive * drives
         kept = alive[links.target] & alive[links.source]
-        links, weights = Links(*np.array(links)[:, kept]), weights[kept]
+        links, weights = LinkList(*np.array(links)[:, kept]), weights[kept]
 
     phrases = np.concatenate([network.nodes[:, 0] for network in networks])
     winners = _choose(active, history.sum(axis=(0, 1)), owner, phrases, exclusions)
@@ -181,7 +181,7 @@ def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[E
 
 
 def _choose(
-    active: Flags, totals: Numbers, owner: Integers, phrases: Integers, exclusions: Links
+    active: Flags, totals: Numbers, owner: Integers, phrases: Integers, exclusions: LinkList
 ) -> list[int]:
     """Take the activated nodes by average level, passing over any that a winner excludes.
 

@@ -7,7 +7,7 @@ import pytest
 
 from parsegate import mdn
 from pysim.mdn import training
-from pysim.mdn.network import Links
+from pysim.mdn.network import LinkList
 from pysim.mdn.rules import Rules
 from pysim.mdn.training import context, links
 from rtl_gen.mdn.design import random_network
@@ -73,7 +73,7 @@ def test_the_gradient_through_the_settling_is_the_slope():
     rng = np.random.default_rng(0)
     network = random_network(random.Random(0), 12)
     table = mdn.load_model("paper").rules.link_table
-    linked = Links.of([network], table.weights != 0)
+    linked = LinkList.of([network], table.weights != 0)
     weights = table.weights.ravel()[linked.entry] / 16
     drives, errors = rng.uniform(-30, 120, 12), rng.normal(size=12)
     direction = np.tile(rng.normal(size=len(weights) // 2), 2)

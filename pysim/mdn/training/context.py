@@ -9,7 +9,7 @@ import scipy.sparse
 
 from pysim.fixed import Integers
 from pysim.mdn.candidates import Candidates
-from pysim.mdn.context_rule import ContextRule, Vocabulary
+from pysim.mdn.context_rule import ContextRule, FactVocabulary
 from pysim.mdn.facts import OF_PAIR
 from pysim.mdn.network import Numbers
 from pysim.mdn.selection import run_starts
@@ -32,7 +32,7 @@ class ContextFit:
         for fact, (values, index) in candidates.facts.items():
             counts = Counter(map(values.__getitem__, index.tolist()) if fact in OF_PAIR else values)
             common[fact] = sorted(value for value in counts if counts[value] >= MIN_COUNT)
-        self._vocabulary = Vocabulary(common)
+        self._vocabulary = FactVocabulary(common)
         self._rows = [rows.T.copy() for rows in self._vocabulary.rows(candidates)]
 
     def fit(self, choices: Choices) -> ContextRule:

@@ -22,7 +22,7 @@ from pysim.mdn.network import (
     STEPS,
     WEIGHTS,
     CandidateNetwork,
-    Links,
+    LinkList,
     Numbers,
     spread,
 )
@@ -55,7 +55,7 @@ def fit_links(
 
     sentences = np.split(candidates.nodes(nodes.rows), run_starts(nodes.sentence)[1:])
     wanted = np.any([rule.holds for rule in rules], axis=0).repeat(CASE_COUNT**2)
-    links = Links.of([CandidateNetwork(each, drives[:0]) for each in sentences], wanted)
+    links = LinkList.of([CandidateNetwork(each, drives[:0]) for each in sentences], wanted)
     table = Rules(tuple(rules)).link_table
     given = table.weights.ravel()[links.entry]
     # A column for each weight: one for a plain rule, and one for each pair of cases otherwise.
@@ -82,7 +82,7 @@ def fit_links(
     return tuple(rule if rule.fixed else next(fitted) for rule in rules)
 
 
-def run(links: Links, weights: Numbers, drives: Numbers) -> Numbers:
+def run(links: LinkList, weights: Numbers, drives: Numbers) -> Numbers:
     """The levels at the start, and after each step of one round."""
     history = np.full((1 + STEPS, len(drives)), float(START_LEVEL))
     for step in range(STEPS):
@@ -90,7 +90,7 @@ def run(links: Links, weights: Numbers, drives: Numbers) -> Numbers:
     return history
 
 
-def backward(links: Links, weights: Numbers, history: Numbers, errors: Numbers) -> Numbers:
+def backward(links: LinkList, weights: Numbers, history: Numbers, errors: Numbers) -> Numbers:
     """The gradient, by each link's weight, of `errors` times the sum of each node's levels."""
     gradient = np.zeros(len(weights))
     carried = np.zeros(len(errors))
