@@ -52,3 +52,27 @@ def opened(document, *, dark=False, width=1200, height=800):
 def slide(page, step):
     """Move the step slider of a page, or of a frame that embeds one."""
     page.locator("#step").fill(str(step))
+
+
+WIDTHS = (1280, 390)
+_SMALLEST_TEXT = """() => Math.min(...[...document.body.querySelectorAll("*")]
+  .filter(each => each.checkVisibility() && [...each.childNodes].some(n => n.data?.trim()))
+  .map(each => parseFloat(getComputedStyle(each).fontSize) * (each.getScreenCTM?.().a ?? 1)))"""
+
+
+def show(page, document, width):
+    """Put another document in an open page, which is far cheaper than another browser."""
+    page.goto("about:blank")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.set_content(document)
+
+
+def check_readable(page, *selectors):
+    """No text is under 11 px, the page does not scroll sideways, and these are on the screen."""
+    size = page.viewport_size
+    assert page.evaluate(_SMALLEST_TEXT) > 10.9
+    assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+    for selector in selectors:
+        box = page.locator(selector).first.bounding_box()
+        assert 0 <= box["x"] <= size["width"] - box["width"], selector
+        assert 0 <= box["y"] <= size["height"] - box["height"] + 1, selector

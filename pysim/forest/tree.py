@@ -82,6 +82,8 @@ class TreeSummary(NamedTuple):
     status: str
     notes: list[str]
     trees: list[Tree]
+    total: str | None = None
+    """How many trees there are, in words, if these are only the first."""
 
 
 def most_nodes(size: int) -> int:

@@ -44,7 +44,7 @@ function rivals(step) {
     html("span", { class: "value" }, rival.value)));
 }
 
-function arcs(count) {
+function arcs(count, marksLatest) {
   const centres = [null];
   let width = 10;
   for (const word of sentence.words) {
@@ -65,7 +65,7 @@ function arcs(count) {
     const end = centres[word];
     const start = head ? centres[head] + 6 * Math.sign(word - head) : end;
     const top = base - 22 * levels[index];
-    return svg("g", { class: `arc ${index === count - 1 ? "latest" : ""}` },
+    return svg("g", { class: `arc ${marksLatest && index === count - 1 ? "latest" : ""}` },
       svg("path", { d: `M${start},${head ? base : top}V${top}H${end}V${base}m-3,-6l3,6l3,-6` }),
       svg("text", { x: (start + end) / 2, y: top - 4 }, label));
   });
@@ -73,30 +73,55 @@ function arcs(count) {
     sentence.words.map((word, index) => svg("text", { x: centres[index + 1], y: base + 17 }, word)));
 }
 
-function choose(event) {
-  sentence = data[event.target.selectedIndex];
+// What the parse gave, which stands above the steps.
+function showResult() {
+  const unknown = (sentence.unknown ?? []).map((word) => `“${word}”`);
+  const status = sentence.failed ? "reject" : "accept";
+  const notes = [sentence.outcome.replace(/^accept(, )?/, "")];
+  const picture = sentence.arcs ? arcs(sentence.arcs.length, false) : tree(grow(Infinity).get(2));
+  result.replaceChildren(html("div", {},
+    html("div", { id: "outcome", class: sentence.failed && "failed" }, drawVerdict({ status, notes }),
+      unknown.length > 0 && html("p", {}, `Not in the lexicon: ${unknown.join(", ")}`)),
+    !sentence.failed && html("section", { id: "final", class: "panel" },
+      html("h2", {}, sentence.arcs ? "Result: each arrow goes from a head to its dependent" : "Final tree"),
+      picture)));
+}
+
+function choose(index) {
+  sentence = data[index];
+  showResult();
   setSteps(sentence.steps.length, 0);
 }
 
-const chooser = html("select", { onchange: choose, "aria-label": "Sentence" },
-  data.map((each) => html("option", {}, each.words.join(" "))));
-const stage = html("div", { id: "stage" });
-view.append(data.length > 1 ? chooser : html("p", { class: "sentence" }, data[0].words.join(" ")));
-view.append(stage);
+function panel(id, title, hint) {
+  return html("section", { id, class: "panel" },
+    html("h2", {}, title), html("p", { class: "key" }, hint), html("div", { class: "body" }));
+}
+
+const result = html("div");
+const panels = {
+  buffer: panel("buffer", "Buffer", "What the parser looks at next."),
+  rivals: panel("rivals", "Competing choices", "The network scores each, and the one in bold is taken."),
+  stack: panel("stack", "Stack, from the top", "What has been begun, and is not finished."),
+  arcs: panel("arcs", "Arcs so far", "The newest is blue."),
+};
+const texts = data.map((each) => each.words.join(" "));
+summary.append(data.length > 1 ? sentenceMenu(texts, choose) : html("p", { class: "sentence" }, texts[0]), result);
+view.append(html("div", { id: "stage" }, Object.values(panels)));
+showResult();
 
 function draw(index) {
   const step = sentence.steps[index];
   const nodes = grow(step.made);
-  const panel = (id, title, ...parts) =>
-    html("section", { id, class: "panel" }, html("h2", {}, title), parts);
-  const hidden = (step.depth ?? 0) - step.stack.length;
-  stage.replaceChildren(
-    html("p", { id: "outcome", class: sentence.failed ? "failed" : "faint" }, sentence.outcome),
-    ...(sentence.arcs ? [panel("arcs", "Arcs", arcs(step.made))] : []),
-    panel("buffer", "Buffer", html("div", { class: "row" }, cells(step.buffer, nodes))),
-    panel("rivals", sentence.arcs ? "Competing moves" : "Competing rules", rivals(step)),
-    panel("stack", "Stack, from the top", html("div", { class: "row" }, cells(step.stack, nodes),
-      hidden > 0 && html("span", { class: "faint" }, `and ${hidden} more`))));
-  const verdict = step.rivals.length ? step.chosen ?? "no rule applies" : "done";
-  return `step ${index + 1} of ${sentence.steps.length}: ${verdict}`;
+  const fill = (id, ...parts) => panels[id].lastChild.replaceChildren(html("div", {}, parts));
+  const row = (items, more) => html("div", { class: "row" }, cells(items, nodes),
+    items.length === 0 && html("span", { class: "faint" }, "Empty."),
+    more > 0 && html("span", { class: "faint" }, `and ${more} more`));
+  const isDone = step.rivals.length === 0;
+  fill("buffer", row(step.buffer));
+  fill("rivals", rivals(step));
+  fill("stack", row(isDone ? [] : step.stack, isDone ? 0 : step.depth - step.stack.length));
+  fill("arcs", sentence.arcs && arcs(step.made, true));
+  panels.arcs.hidden = !sentence.arcs;
+  return `step ${index + 1} of ${sentence.steps.length}: ${isDone ? "done" : step.chosen ?? "no rule applies"}`;
 }

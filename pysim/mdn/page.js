@@ -1,19 +1,24 @@
 let sentence = data.sentences[0];
 let selected = null;
 
-const ruler = html("canvas").getContext("2d");
-ruler.font = "16px system-ui, sans-serif";
+const result = html("div", { id: "result" });
+if (data.sentences.length > 1) summary.append(sentenceMenu(data.sentences.map((each) => each.text), chooseSentence));
+summary.append(result);
+showResult();
 
-const menu = html(
-  "select",
-  { id: "menu", class: "wide", "aria-label": "Sentence", onchange: chooseSentence },
-  data.sentences.map((each, index) => html("option", {}, `${index + 1}. ${each.text.slice(0, 60)}`)),
-);
-
-function chooseSentence() {
-  sentence = data.sentences[menu.selectedIndex];
+function chooseSentence(index) {
+  sentence = data.sentences[index];
   selected = null;
+  showResult();
   setSteps(sentence.steps);
+}
+
+// The arcs are wider than a phone, so the result also stands in words.
+function showResult() {
+  const links = sentence.heads.map((head, index) =>
+    head !== null && html("span", { lang: "ja" }, `${sentence.bunsetsu[index]} → ${sentence.bunsetsu[head]}`));
+  const lead = links.some(Boolean) && html("b", {}, "Each phrase, and the one that it modifies:");
+  result.replaceChildren(html("p", {}, lead, links));
 }
 
 function nameOf(node) {
@@ -22,7 +27,7 @@ function nameOf(node) {
 
 function select(node) {
   selected = node;
-  setStep(slider.valueAsNumber);
+  redraw();
 }
 
 function isChosen(node, step) {
@@ -48,7 +53,7 @@ function nodeAttributes(node, step) {
 function drawArcs(step) {
   let width = 0;
   const boxes = sentence.bunsetsu.map((text) => {
-    const box = { left: width + 4, width: Math.max(56, ruler.measureText(text).width + 16) };
+    const box = { left: width + 4, width: Math.max(56, textWidth(text, "16px") + 16) };
     width += box.width + 8;
     return { ...box, middle: box.left + box.width / 2 };
   });
@@ -88,7 +93,8 @@ function drawArcs(step) {
 }
 
 function drawCurves(step) {
-  const x = (time) => 44 + (500 * time) / (sentence.steps - 1);
+  const width = Math.min(view.clientWidth - 24, 556);
+  const x = (time) => 44 + ((width - 56) * time) / (sentence.steps - 1);
   const y = (level) => 250 - (240 * level) / data.top;
   const line = (kind, x1, y1, x2, y2) => svg("line", { class: kind, x1, y1, x2, y2 });
   const levels = [0, data.threshold, data.top].map((level) => [
@@ -115,7 +121,7 @@ function drawCurves(step) {
     );
   });
   const cursor = line("cursor", x(step), y(0), x(step), y(data.top));
-  return svg("svg", { id: "curves", viewBox: "0 0 556 274" }, levels, rounds, cursor, curves);
+  return svg("svg", { id: "curves", viewBox: `0 0 ${width} 274`, style: `min-width:${width}px` }, levels, rounds, cursor, curves);
 }
 
 // Tab reaches one row; the arrow keys, Home and End then move the choice, and Escape clears it.
@@ -177,11 +183,10 @@ function draw(step) {
       panel("list", html("div", { id: "reasons" }, drawReasons()), drawTable(step)),
     );
   }
-  // The menu stays in place, to keep its focus, and each new panel is scrolled as the old one was.
+  // Each new panel is scrolled as the old one was.
   const old = [...view.querySelectorAll("section")];
   const scrolls = old.map((each) => [each.scrollLeft, each.scrollTop]);
   const rowHadFocus = document.activeElement?.matches("tr.node");
-  if (data.sentences.length > 1 && !menu.isConnected) view.append(menu);
   view.append(...panels);
   old.forEach((each) => each.remove());
   panels.forEach((each, index) => each.scrollTo(...(scrolls[index] ?? [0, 0])));

@@ -4,13 +4,19 @@ A page's script defines `draw(step)`, which the frame calls at first and wheneve
 The script can use these names:
 
     data                               the JSON data given to `page`
+    summary                            the element for the result, which is on the first screen
     view                               the element to draw in
     html(tag, attributes, ...children) a new HTML element; strings become text, never markup
     svg(tag, attributes, ...children)  the same for SVG; an attribute `onNAME` takes a function
     setStep(step)                      moves the slider
     setSteps(count, step)              gives the slider a new range, 0 to count - 1
+    redraw()                           draws the same step again
+    sentenceMenu(texts, choose)        a menu that calls `choose(index)`
+    drawVerdict({status, notes})       a line with a status
+    textWidth(text, font)              in pixels
 
-If `draw` returns a string, it is shown beside the slider in place of the step number. The style
+If `draw` returns a string, it is shown under the slider in place of the step number. Where it
+replaces the element that has the focus, the new one in that place gets it. The style
 can use the colours `--paper`, `--panel`, `--ink`, `--faint`, `--line`, `--on`, `--primed` and
 `--bad`, which follow the reader's light or dark setting, and the classes `panel` and `faint`.
 """
@@ -23,10 +29,12 @@ import json
 from html import escape
 from importlib.resources import files
 
+_TITLE_LENGTH = 200
 
-def asset(package: str, name: str) -> str:
-    """The text of a script or style that is shipped in `package`."""
-    return files(package).joinpath(name).read_text(encoding="utf-8")
+
+def asset(package: str, *names: str) -> str:
+    """The text of scripts or styles that are shipped in `package`."""
+    return "".join(files(package).joinpath(name).read_text(encoding="utf-8") for name in names)
 
 
 def page(
@@ -42,6 +50,7 @@ def page(
     content = {"data": data, "steps": steps, "start": start % steps}
     # Without "<", nothing in the data can end its script element or open a comment.
     payload = json.dumps(content, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    title = title[:_TITLE_LENGTH] + "…" * (len(title) > _TITLE_LENGTH)
     heading = escape(title).encode(errors="replace").decode()
     return f"""<!doctype html>
 <html lang="en">
@@ -58,9 +67,12 @@ def page(
 </head>
 <body>
 <h1>{heading}</h1>
+<header id="summary"></header>
 <nav id="controls">
+<button id="back" type="button" aria-label="Previous step">&larr;</button>
 <button id="play" type="button">Play</button>
-<input id="step" type="range" min="0" aria-label="Step">
+<button id="forward" type="button" aria-label="Next step">&rarr;</button>
+<input id="step" type="range" min="0" aria-label="Step" autocomplete="off">
 <output id="caption" for="step"></output>
 </nav>
 <main id="view"></main>

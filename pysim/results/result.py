@@ -376,11 +376,11 @@ def summary_of(result: Result) -> TreeSummary:
     trees = list(result.trees(MAX_TREES))
     notes = [result.reason] if result.reason else []
     notes += lesson_of(result)
-    if result.parses == math.inf:
-        notes.append("the sentence has infinitely many parses")
-    elif result.parses > 1:
-        count = f"{result.parses:,}" if result.parses < 10**15 else "more than 10^15"
+    count = f"{result.parses:,}" if result.parses < 10**15 else "more than 10^15"
+    count = "infinitely many" if result.parses == math.inf else count
+    if result.parses > 1:
         notes.append(f"the sentence has {count} parses")
     if result.probability is not None:
         notes.append(f"probability {result.probability:.4g}")
-    return TreeSummary(result.status.label, notes, trees)
+    is_cut = len(trees) == MAX_TREES and result.parses > MAX_TREES
+    return TreeSummary(result.status.label, notes, trees, count if is_cut else None)

@@ -24,6 +24,7 @@ from pysim.grammar.sentences import Encoded
 from pysim.pages import embed
 from pysim.pages.trace import network_page
 from pysim.results.result import Result, summary_of
+from pysim.results.rule_trace import RuleTrace
 from pysim.results.settled import Settled
 from pysim.text.files import PathLike, write_whole
 from pysim.wire.protocol import Status
@@ -99,18 +100,23 @@ class Trace:
         """Write a waveform of every unit that ever leaves rest, at 10 ns a step."""
         write_whole(path, self.history.to_vcd(lambda unit: self.units[unit][:2]))
 
-    def to_html(self, step: int | None = None) -> str:
-        """One self-contained page, with a slider that opens at `step`."""
+    def to_html(self, step: int | None = None, *, units: bool = False) -> str:
+        """One self-contained page, with a slider that opens at `step`.
+
+        Over bytes it draws the rules over the text, unless given a step, `units` or dynamics.
+        """
         result = self.result
+        asks_for_units = units or step is not None or self.dynamics
+        if result.grammar.alphabet.words is None and not asks_for_units:
+            return RuleTrace(result).to_html()
         tokens = [result.text_of(start, 1) for start in range(len(result.encoded.sentence))]
         outcomes = {first: summary_of(each) for first, each in self.results.items()}
         step = self.stable_after if step is None else min(step, self.stable_after)
-        return network_page(
-            result.text, tokens, self.units, self.history, outcomes, self.phases, step
-        )
+        shown = (result.text, tokens, self.units, self.history, outcomes, self.phases, step)
+        return network_page(*shown, competes=self.dynamics is not None)
 
-    def write_html(self, path: PathLike, step: int | None = None) -> None:
-        write_whole(path, self.to_html(step))
+    def write_html(self, path: PathLike, step: int | None = None, *, units: bool = False) -> None:
+        write_whole(path, self.to_html(step, units=units))
 
     def _repr_html_(self) -> str:
         return embed(self.to_html(), height=760)

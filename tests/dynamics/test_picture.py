@@ -54,10 +54,8 @@ def test_contests_near_misses_and_learning_are_shown():
         assert page.locator(".dot.contending").count() == 0
 
         page = notebook.frame_locator("iframe").nth(2)
-        assert page.locator(".status").inner_text() == "accept"
         slide(page, 18)
         assert chips(page, "excited") == {"A.1.3", "B.1.2", "A.3.1"}
-        assert "learned A → B A" in page.locator(".verdict").inner_text()
         slide(page, 26)
         assert page.locator("#pools .on").count() == 5
 

@@ -131,14 +131,15 @@ def test_the_page_steps_through_both_kinds_of_parse(command, tmp_path):
         slide(tab, parse.rules.index("aux-inversion"))
         assert tab.locator("#buffer .word").all_inner_texts() == ["Has", "John", "scheduled"]
         slide(tab, len(parse.rules))
-        assert tab.locator("#stack .word").all_inner_texts() == parse.tree.leaves()
+        assert tab.locator("#final .word").all_inner_texts() == parse.tree.leaves()
+        assert tab.locator("#stack .cell").count() == 0
         labels = [subtree.label for subtree in parse.tree.subtrees()]
-        assert tab.locator("#stack .label").all_inner_texts() == labels
+        assert tab.locator("#final .label").all_inner_texts() == labels
 
         tab.locator("select").select_option(index=1)
         assert tab.locator("#buffer .word").first.inner_text() == HOSTILE
         slide(tab, 3)
-        assert tab.locator(".arc text").all_text_contents() == ["nsubj", "root"]
+        assert tab.locator("#arcs .arc text").all_text_contents() == ["nsubj", "root"]
 
         tab.locator("select").select_option(index=2)
         assert "no rule applies" in tab.locator("#outcome.failed").inner_text()

@@ -217,6 +217,7 @@ class Parse(Stepwise):
         return {
             "outcome": ", ".join([self.reason or self.status.label, *notes]),
             "failed": not self.accepted,
+            "unknown": list(dict.fromkeys(word.word for word in self.unknown)),
             "root": grammar.names[1],
             "records": records,
             "steps": steps,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from pysim.pages import asset, embed, page
 
 MAX_UNITS = 50_000
 """The most units that may leave rest in one page."""
+_HELPER_SUFFIX = re.compile(r"(?<=.)[<~].*")
 PHASES = {
     "parse": "parsing",
     "local": "local learning",
@@ -26,7 +28,7 @@ PHASES = {
 
 def trees_frame(title: str, outcome: TreeSummary) -> str:
     """What a result shows in Jupyter: a page whose slider goes through the trees."""
-    script = asset(__name__, "tree.js") + asset(__name__, "trees_page.js")
+    script = asset(__name__, "tree.js", "trees_page.js")
     steps = max(len(outcome.trees), 1)
     style = asset(__name__, "style.css")
     document = page(title, _outcome(outcome), script, style, steps=steps, start=0)
@@ -41,6 +43,8 @@ def network_page(
     outcomes: Mapping[int, TreeSummary],
     phases: Mapping[int, str],
     step: int,
+    *,
+    competes: bool,
 ) -> str:
     """The table of the units that ever leave rest. `outcomes` and `phases` are by first step."""
     data = {
@@ -48,10 +52,11 @@ def network_page(
         "units": _units(catalogue, history),
         "outcomes": [{"from": first, **_outcome(each)} for first, each in outcomes.items()],
         "phases": [(first, PHASES[phase]) for first, phase in phases.items()],
+        "competes": competes,
         "last": history.stable_after,
     }
-    scripts = ("tree.js", "units.js", "table.js", "inspector.js", "network_page.js")
-    script = "".join(asset(__name__, name) for name in scripts)
+    scripts = ("tree.js", "units.js", "table.js", "reasons.js", "inspector.js", "network_page.js")
+    script = asset(__name__, *scripts)
     style = asset(__name__, "style.css")
     return page(title, data, script, style, steps=history.stable_after + 1, start=step)
 
@@ -62,7 +67,7 @@ def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
     if len(units) > MAX_UNITS:
         raise ParsegateError(
             f"{len(units):,} units take part, and a page can show {MAX_UNITS:,}; try a shorter "
-            "sentence, or --vcd"
+            "sentence, --rules or --vcd"
         )
     changes: dict[int, list[tuple[int, float]]] = defaultdict(list)
     for step, (changed, potentials) in enumerate(history.changes, 1):
@@ -87,13 +92,22 @@ def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
         elif span:
             symbol, fields["start"], fields["length"] = span
             fields["label"] = "$" if symbol < 0 else network.grammar.symbols[symbol].name
+            if kind == "nonterminal" and network.grammar.symbols[symbol].hidden:
+                fields["helper"] = True
+                fields["label"] = f"part of {_HELPER_SUFFIX.sub('', fields['label'])}"
+                fields["name"] = f"{fields['label']}.{span[1] + 1}.{span[2]}"
         described.append(fields)
     return described
 
 
 def _outcome(outcome: TreeSummary) -> dict[str, Any]:
     trees = list(map(_nodes, outcome.trees))
-    return {"status": outcome.status, "notes": outcome.notes, "trees": trees}
+    return {
+        "status": outcome.status,
+        "notes": outcome.notes,
+        "trees": trees,
+        "total": outcome.total,
+    }
 
 
 def _nodes(tree: Tree) -> list[dict[str, Any]]:

@@ -50,7 +50,7 @@ function listed(title, rows) {
 }
 
 function inspect(unit, step, select) {
-  if (!unit) return [html("p", { class: "faint" }, "Click a unit to see its rules and inputs.")];
+  if (!unit) return [html("p", { class: "faint" }, "Choose a unit to see its rules.")];
   const state = stateOf(unit, step);
   const row = (about, ...content) =>
     html("div", { class: "row" }, html("span", {}, content), course(about, step));
@@ -59,15 +59,14 @@ function inspect(unit, step, select) {
     row(
       match,
       html("span", { class: `level ${stateOf(match, step)}` }, number(potential(match, step))),
-      match.children.map((child) => pill(child, step, select)),
-      match.recruited && html("em", { class: "faint" }, "learned"),
+      partsOf(match, step).map((part) => pill(part, step, select)),
+      html("em", { class: "fate faint" }, match.recruited && "learned; ", fateOf(match, step)),
     ),
   );
-  const parents = new Set(unit.users.filter((m) => potential(m, step) > 0).map((m) => m.parent));
-  const above = [...parents].map((parent) => pill(parent, step, select));
+  const above = wholesOf(unit, step, Number.MIN_VALUE).map((whole) => pill(whole, step, select));
   return [
     row(unit, pill(unit, step, select), html("span", {}, STATE_NAMES[state] ?? state)),
-    listed("Match units, and their inputs", rules),
+    listed("Its rules (match units), and their parts", rules),
     unit.learn && listed("Learn unit", [row(unit.learn, pill(unit.learn, step, select))]),
     listed("Part of", above),
   ];

@@ -2,34 +2,53 @@
 
 const NEWS = { on: "turned on", primed: "newly primed" };
 const LEGEND = { primed: "primed", on: "on", excited: "excited", ...STATE_NAMES };
+const MEANINGS = { primed: "5: a rule fits these tokens", on: "10: part of a whole parse" };
 
 const table = new Table(select);
 const central = units.filter((unit) => ["global", "production", "pool"].includes(unit.kind));
 const nonterminals = table.shown.filter((unit) => unit.kind === "nonterminal");
 const byPlace = new Map(nonterminals.map((unit) => [placeKey(unit), unit]));
 const panels = {
+  unit: html("section", { class: "panel", id: "unit" }),
   trees: html("section", { class: "panel", id: "trees" }),
   pools: html("section", { class: "panel", id: "pools" }),
-  unit: html("section", { class: "panel", id: "unit" }),
 };
 const root = data.outcomes[0].trees[0]?.[0];
-let chosen = root && byPlace.get(placeKey(root));
+const longest = nonterminals.toSorted((a, b) => a.length - b.length).at(-1);
+let chosen = (root && byPlace.get(placeKey(root))) ?? longest;
 let treeNumber = 0;
 
 const scroller = html("div", { class: "scroll" }, table.element);
 // A wide table or tree puts the panels below the table.
-const basis = Math.max(table.leastWidth, 480);
-const sideBasis = Math.max(root ? 0.7 * placeNodes(data.outcomes[0].trees[0])[0].width + 40 : 0, 340);
+const basis = Math.max(table.width, 480);
+const sideBasis = Math.max(root ? LEAST_SCALE * (placeNodes(data.outcomes[0].trees[0])[0].width + 16) + 24 : 0, 340);
+const why = html("p", { id: "why" });
+const treeScroller = html("div", { class: "scroll" });
+const pager = html("p", { class: "pager" }, turn(-1, "‹", "Previous tree"), turn(1, "›", "Next tree"), html("span"));
+panels.trees.append(html("h3"), pager, treeScroller);
+summary.append(...story());
 panels.pools.hidden = !central.length;
 view.append(
   html(
     "div",
     { class: "columns" },
-    html("section", { id: "table", style: `flex-basis:${basis}px` }, scroller, legend()),
+    html("section", { id: "table", style: `flex-basis:${basis}px` }, legend(), scroller, why, key()),
     html("aside", { style: `flex-basis:${sideBasis}px` }, Object.values(panels)),
   ),
 );
-scroller.scrollLeft = (scroller.scrollWidth - scroller.clientWidth) / 2;
+if (chosen) centreOn(scroller, table.chips.find((chip) => chip.unit === chosen).element);
+
+// A network that learns parses twice, and both results stand together at every step.
+function story() {
+  const [first, again] = data.outcomes;
+  if (!again) return [drawOutcome(first)];
+  const isLesson = (note) => /^(learned|discarded) /.test(note);
+  const lessons = first.notes.filter(isLesson).map((note) => note.replace(" -> ", " → "));
+  const [before, after] = [{ ...first, notes: first.notes.filter((note) => !isLesson(note)) }, again].map(drawOutcome);
+  before.prepend(html("span", {}, "At first:"));
+  after.prepend(html("span", {}, `Parsed again, from step ${again.from}:`));
+  return [before, html("p", { id: "lesson" }, "It then ", html("strong", {}, lessons.join("; "))), after];
+}
 
 function placeKey({ label, start, length }) {
   return `${start} ${length} ${label}`;
@@ -42,7 +61,7 @@ function unitOf(node, step) {
 
 function select(unit) {
   chosen = unit;
-  setStep(slider.valueAsNumber);
+  redraw();
 }
 
 function legend() {
@@ -53,32 +72,51 @@ function legend() {
   return html(
     "p",
     { class: "legend faint" },
-    states.map((state) => html("span", { class: `pill ${state}` }, LEGEND[state])),
-    "Rows are lengths, and columns are tokens. Dots are match units.",
+    states.map((state) => html("span", {}, html("span", { class: `pill ${state}` }, LEGEND[state]), MEANINGS[state])),
   );
 }
 
-function showTrees(step) {
-  const outcome = data.outcomes.findLast((each) => each.from <= Math.max(step, 1));
-  const count = outcome.trees.length;
-  const turn = (by, label, name) => {
-    const onclick = () => {
-      treeNumber = (treeNumber + by + count) % count;
-      select(chosen);
-    };
-    return html("button", { type: "button", "aria-label": name, onclick }, label);
+function key() {
+  const b = (text) => html("b", {}, text);
+  const example = chosen ?? { name: "S.1.6", label: "S", start: 0, length: 6 };
+  return html(
+    "p",
+    { class: "key", id: "key" },
+    "Each box is a unit, and its number is its potential: 0 at rest, 5 primed, 10 on. ",
+    [b(example.name), ` is ${example.label} from token ${example.start + 1}, with length ${example.length}. `],
+    [b("$"), " marks the end of the sentence. "],
+    "Rows are lengths, and columns are tokens. The dots under a box are its match units: one for each way that a rule fits.",
+  );
+}
+
+function outcomeAt(step) {
+  return data.outcomes.findLast((each) => each.from <= Math.max(step, 1));
+}
+
+function turn(by, label, name) {
+  const onclick = () => {
+    const count = outcomeAt(slider.valueAsNumber).trees.length;
+    treeNumber = (treeNumber + by + count) % count;
+    redraw();
   };
+  return html("button", { type: "button", "aria-label": name, onclick }, label);
+}
+
+function showTrees(step) {
+  const outcome = outcomeAt(step);
+  const count = outcome.trees.length;
+  panels.trees.hidden = !count;
+  if (!count) return;
   const decorate = (node) => {
     const unit = unitOf(node, step);
     return unit ? { class: `unit ${stateOf(unit, step)}`, onclick: () => select(unit) } : {};
   };
-  const pager = [turn(-1, "‹", "Previous tree"), turn(1, "›", "Next tree")];
-  const parts = [
-    drawVerdict(outcome),
-    count > 1 && html("p", { class: "pager" }, pager, `tree ${treeNumber + 1} of ${count}`),
-    count > 0 && drawTree(outcome.trees[treeNumber % count], decorate),
-  ];
-  panels.trees.replaceChildren(html("div", {}, parts));
+  const isFirst = !treeScroller.firstChild;
+  panels.trees.firstChild.textContent = outcome.status === "accept" ? "Parse tree" : "Nearest tree";
+  pager.hidden = count < 2;
+  pager.lastChild.textContent = treeCaption(outcome, treeNumber % count);
+  treeScroller.replaceChildren(drawTree(outcome.trees[treeNumber % count], decorate));
+  if (isFirst) centreOn(treeScroller, treeScroller.querySelector("text"));
 }
 
 function news(step) {
@@ -98,6 +136,7 @@ function news(step) {
 function draw(step) {
   table.show(step, chosen);
   showTrees(step);
+  why.textContent = chosen ? explain(chosen, step) : "No rule fits any part of the sentence.";
   const pools = central.map((unit) => pill(unit, step, select));
   panels.pools.replaceChildren(html("div", {}, html("h3", {}, "Central pools"), pools));
   panels.unit.replaceChildren(html("div", {}, inspect(chosen, step, select)));

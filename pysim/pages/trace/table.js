@@ -8,13 +8,12 @@ const MAX_DOTS = 5;
 class Table {
   constructor(select) {
     const placed = units.filter((unit) => unit.label !== undefined);
-    this.shown = placed.filter((unit) => unit.changes.length || everExpected(unit));
+    this.shown = placed.filter((unit) => (unit.changes.length ? !unit.helper : everExpected(unit)));
     this.select = select;
     this.place();
     this.links = svg("g", { class: "links" });
     this.chips = this.shown.map((unit) => this.chip(unit));
-    this.leastWidth = 0.75 * this.width;
-    const style = `max-width:${1.25 * this.width}px;min-width:${this.leastWidth}px`;
+    const style = `max-width:${1.2 * this.width}px;min-width:${this.width}px`;
     this.element = svg(
       "svg",
       { class: "table", viewBox: `0 0 ${this.width} ${this.height}`, style },
@@ -30,7 +29,9 @@ class Table {
     const spanning = this.shown.filter((unit) => unit.kind !== "end_marker");
     this.columns = spanning.reduce((n, u) => Math.max(n, u.start + u.length), data.tokens.length);
     const widest = spanning.reduce((most, unit) => Math.max(most, naturalWidth(unit)), 0);
-    this.chipWidth = Math.min(Math.max(widest, 52), 150, Math.max(1100 / this.columns - 12, 84));
+    // A rule may be cut short to keep the table narrow, but a unit's label never is.
+    const labels = spanning.reduce((most, unit) => Math.max(most, labelWidth(unit) + 12), 52);
+    this.chipWidth = Math.max(labels, Math.min(widest, 150, Math.max(820 / this.columns - 12, 84)));
     this.pitch = this.chipWidth + 12;
 
     const depths = Array(this.columns + 1).fill(0);
@@ -83,7 +84,7 @@ class Table {
       // Over bytes, a terminal is a class, and its name does not say which byte stands there.
       const token = data.tokens[start];
       const named = !token || this.terminalsAt(start).every((u) => u.label === token);
-      const text = fitted(`${start + 1}${named ? "" : `: ${visible(token)}`}`, this.pitch, "11px");
+      const text = fitted(`${start + 1}${named ? "" : `: ${visible(token)}`}`, this.pitch, "12px");
       parts.push(svg("text", { class: "axis", ...place }, text));
     }
     return svg("g", {}, parts);
@@ -91,7 +92,7 @@ class Table {
 
   chip(unit) {
     const { x, y, width } = unit.box;
-    const label = fitted(visible(unit.label), width - 10, "600 12px");
+    const label = visible(unit.label);
     const isNonterminal = unit.kind === "nonterminal";
     const at = isNonterminal ? { x: 6 } : { x: width / 2, "text-anchor": "middle" };
     const rule = svg("text", { class: "rule", x: width - 5, y: 14 });
@@ -108,7 +109,11 @@ class Table {
         tabindex: 0,
         role: "button",
         onclick: () => this.select(unit),
-        onkeydown: (event) => event.key === "Enter" && this.select(unit),
+        onkeydown: (event) => {
+          if (event.key !== "Enter" && event.key !== " ") return;
+          event.preventDefault();
+          this.select(unit);
+        },
       },
       svg("title", {}, unit.name),
       svg("rect", { width, height: CHIP.height, rx: 5 }),
@@ -116,7 +121,7 @@ class Table {
       rule,
       dots.map(([, dot]) => dot),
     );
-    return { unit, element, rule, dots, room: width - 16 - textWidth(label, "600 12px") };
+    return { unit, element, rule, dots, room: width - 16 - labelWidth(unit) };
   }
 
   show(step, selected) {
@@ -124,16 +129,16 @@ class Table {
       const state = stateOf(unit, step);
       const marks = `${changesAt(unit, step) ? "fresh" : ""} ${unit === selected ? "chosen" : ""}`;
       element.setAttribute("class", `chip ${state} ${marks}`);
-      rule.textContent = fitted(caption(unit, step, state), room, "10px");
+      rule.textContent = fitted(caption(unit, step, state), room, "11px");
       for (const [match, dot] of dots) dot.setAttribute("class", `dot ${stateOf(match, step)}`);
     }
     const paths = [];
-    for (const match of units.filter((unit) => unit.kind === "match")) {
+    for (const match of units.filter((unit) => unit.kind === "match" && unit.parent.box)) {
       const state = stateOf(match, step);
       const chosen = match.parent === selected;
       const recent = state !== "partial" && (changesAt(match, step) || changesAt(match, step - 1));
       if (potential(match, step) > 0 && (state === "on" || recent || chosen)) {
-        for (const child of match.children.filter((unit) => unit.box)) {
+        for (const child of partsOf(match, step).filter((unit) => unit.box)) {
           const kind = stateOf(child, step) === "gap" ? "gap" : state;
           const d = curve(child.box, match.parent.box);
           paths.push(svg("path", { class: `${kind} ${chosen ? "chosen" : ""}`, d }));
@@ -153,9 +158,13 @@ function firstPrimed(unit) {
   return primed?.[0] ?? data.last + (unit.changes[0]?.[0] ?? data.last);
 }
 
+function labelWidth(unit) {
+  return textWidth(visible(unit.label), "600 12px");
+}
+
 function naturalWidth(unit) {
-  const rules = unit.matches.map((match) => textWidth(ruleOf(match), "10px"));
-  return textWidth(visible(unit.label), "600 12px") + rules.reduce((a, b) => Math.max(a, b), 0) + 18;
+  const rules = unit.matches.map((match) => textWidth(ruleOf(match, data.last), "11px"));
+  return labelWidth(unit) + rules.reduce((a, b) => Math.max(a, b), 0) + 18;
 }
 
 // A chip shows the rule of its strongest match unit, or its potential if that is unusual.
@@ -164,7 +173,7 @@ function caption(unit, step, state) {
   const active = activeMatches(unit, step);
   const ties = active.filter((m) => potential(m, step) === potential(active[0], step)).length;
   if (state === "rest" || !ties) return "";
-  return ties > 1 ? `${ties} ways` : ruleOf(active[0]);
+  return ties > 1 ? `${ties} ways` : ruleOf(active[0], step);
 }
 
 function fitted(text, room, font) {

@@ -1,11 +1,6 @@
 // A parse tree, and what is said about it.
 
-const ruler = document.createElement("canvas").getContext("2d");
-
-function textWidth(text, font) {
-  ruler.font = `${font} system-ui, sans-serif`;
-  return ruler.measureText(text).width;
-}
+const LEAST_SCALE = 0.85; // which leaves text at 11 px
 
 // White space and control characters would be invisible as labels.
 function visible(text) {
@@ -65,15 +60,21 @@ function drawTree(nodes, decorate = () => ({})) {
     );
   });
   const [width, height] = [boxes[0].width + 16, ROW * deepest + 24];
-  const style = `max-width:${width}px;min-width:${0.7 * width}px`;
+  const style = `max-width:${width}px;min-width:${LEAST_SCALE * width}px`;
   return svg("svg", { class: "tree", viewBox: `-8 0 ${width} ${height}`, style }, parts);
 }
 
-function drawVerdict(outcome) {
-  return html(
-    "p",
-    { class: "verdict" },
-    html("strong", { class: `status ${outcome.status}` }, outcome.status),
-    outcome.notes.map((note) => html("span", {}, note.replaceAll(" -> ", " → "))),
-  );
+function drawOutcome({ status, notes }) {
+  return drawVerdict({ status, notes: notes.map((note) => note.replaceAll(" -> ", " → ")) });
+}
+
+function treeCaption({ trees, total }, index) {
+  if (total === null) return `tree ${index + 1} of ${trees.length}`;
+  return `tree ${index + 1} of ${total}; the first ${trees.length} are drawn`;
+}
+
+// Scrolls sideways, and leaves the page where it is.
+function centreOn(scroller, element) {
+  const [outer, inner] = [scroller, element].map((each) => each.getBoundingClientRect());
+  scroller.scrollLeft += inner.left + inner.width / 2 - (outer.left + outer.width / 2);
 }

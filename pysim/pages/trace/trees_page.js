@@ -1,8 +1,12 @@
 // The page of one result: the slider goes through its trees.
 
+summary.append(drawOutcome(data));
+
 function draw(index) {
   const tree = data.trees[index];
-  view.replaceChildren(drawVerdict(data));
-  if (tree) view.append(html("div", { class: "panel" }, drawTree(tree)));
-  return `tree ${index + 1} of ${data.trees.length}`;
+  if (tree) {
+    view.replaceChildren(html("div", { class: "panel" }, drawTree(tree)));
+    centreOn(view.firstChild, view.querySelector("text"));
+  }
+  return treeCaption(data, index);
 }

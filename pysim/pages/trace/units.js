@@ -38,8 +38,26 @@ function number(level) {
   return Number.isInteger(level) ? String(level) : level.toFixed(2);
 }
 
-function ruleOf(match) {
-  return match.children.map((child) => visible(child.label)).join(" ");
+// What a match unit joins, with each helper for a group or repetition replaced by its own parts.
+function partsOf(match, step, within = []) {
+  return match.children.flatMap((child) => {
+    const inner = child.helper && !child.box && !within.includes(child) && activeMatches(child, step)[0];
+    return inner ? partsOf(inner, step, [...within, child]) : [child];
+  });
+}
+
+// The units that an active match unit makes this one a part of, seen through helpers.
+function wholesOf(unit, step, least) {
+  const found = new Set([unit]);
+  for (const each of found) {
+    if (each !== unit && !each.helper) continue;
+    for (const user of each.users) if (potential(user, step) >= least) found.add(user.parent);
+  }
+  return [...found].filter((each) => each !== unit && !each.helper);
+}
+
+function ruleOf(match, step) {
+  return partsOf(match, step).map((part) => visible(part.label)).join(" ");
 }
 
 function activeMatches(unit, step) {
