@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from parsegate.simulation import simulate as simulate
     from parsegate.sizing import info as info
     from parsegate.tracing import trace as trace
+    from parsegate.tracing import trace_pushdown as trace_pushdown
+    from parsegate.tracing import trace_rules as trace_rules
     from parsegate.verification import verify as verify
     from pysim.errors import ParsegateError as ParsegateError
     from pysim.forest import Forest as Forest
@@ -62,7 +64,7 @@ _MODULES = {
     "parsegate.scanning": ["scan_file"],
     "parsegate.simulation": ["simulate"],
     "parsegate.sizing": ["info"],
-    "parsegate.tracing": ["trace"],
+    "parsegate.tracing": ["trace", "trace_pushdown", "trace_rules"],
     "parsegate.verification": ["verify"],
     "pysim.errors": ["ParsegateError"],
     "pysim.forest": ["Forest", "Tree"],

@@ -23,7 +23,7 @@ COMMANDS = {
     "parse": "parse sentences, in software or in simulated hardware",
     "scan": "find every match in a stream",
     "sample": "write sentences of a grammar, or near misses",
-    "trace": "show the network's units step by step",
+    "trace": "show one sentence step by step: rules, units, or states and stack",
     "info": "count the network's units and estimate each architecture's size",
     "generate": "write a Verilog bundle",
     "verify": "check a bundle against the golden model",

@@ -23,7 +23,8 @@ MAY_NAME = {
     "parsegate/__init__.py": {"dynamic"},
     "parsegate/dynamics.py": {"dynamic"},
     "parsegate/learning.py": {"dynamic"},
-    "parsegate/tracing.py": {"dynamic", "network"},
+    "parsegate/tracing.py": {"dynamic", "network", "pushdown"},
+    "parsegate/cli/trace.py": {"network", "pushdown"},
 }
 
 

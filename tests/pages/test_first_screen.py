@@ -1,0 +1,123 @@
+"""Each page at a desktop's width and a phone's: the result is in sight, and the text is legible."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from parsegate import load, marcus, mdn, trace, trace_pushdown, trace_rules
+from pysim.mdn.page import picture
+from tests.browser import HOSTILE, WIDTHS, check_readable, opened, show, slide
+from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, grammar_of
+
+JSON = load(Path(__file__).parents[2] / "examples" / "json.abnf")
+CUT_LABELS = "bands => bands.filter(band => band.scrollWidth > band.clientWidth).length"
+
+
+@pytest.fixture(scope="module")
+def tab():
+    with opened("") as page:
+        yield page
+
+
+@pytest.fixture(params=WIDTHS)
+def showing(request, tab):
+    def shown(document, *selectors):
+        show(tab, document, request.param)
+        check_readable(tab, *selectors)
+        return tab
+
+    return shown
+
+
+def test_a_bad_byte_its_reason_and_the_users_rules(showing):
+    found = trace(JSON, '{"a":<b>}')
+    tab = showing(found.to_html(), ".verdict", "#excerpt .fault", ".token.fault")
+    assert found.result.reason in tab.inner_text(".verdict")
+    assert tab.locator(".fault").all_inner_texts() == ["<", "<"]
+    assert tab.inner_text("#inside") == "Inside document › value › object › member"
+    assert set(tab.locator(".band.rule").all_inner_texts()) == {"string", "plain"}
+    assert tab.locator(".band").evaluate_all(CUT_LABELS) == 0
+    tab.click(".token[data-at='1']")
+    assert tab.locator("#here strong").all_inner_texts()[:3] == ["DQUOTE", "string", "member"]
+    tab.get_by_label("single characters").check()
+    assert tab.locator(".band:text-is('DQUOTE')").count() == 2
+
+
+def test_a_fault_deep_in_a_long_text(showing):
+    text = json.dumps([{"id": n, "name": "José"} for n in range(200)], indent=1, ensure_ascii=False)
+    document = trace_rules(JSON, text.replace("150", "l50")).to_html()
+    tab = showing(document, ".verdict", "#excerpt .fault", ".token.fault")
+    assert "line 603, column 9" in tab.inner_text("#excerpt")
+    assert tab.locator(".band").evaluate_all(CUT_LABELS) == 0
+    assert tab.evaluate("lines.scrollWidth <= lines.clientWidth")
+    slide(tab, 0)
+    assert "".join(tab.locator(".token").all_text_contents()).startswith('[\\n␣{\\n␣␣"id":␣0')
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [(b"", "end"), (b"[1,", "end"), (b'"\xff"', "\\xff"), ("[é]", "é"), (f"1{HOSTILE}", "<")],
+)
+def test_faults_at_the_edges(tab, text, fault):
+    for found in (trace_rules(JSON, text), trace_pushdown(JSON, text)):
+        show(tab, found.to_html(), 390)
+        assert tab.locator(".fault").all_inner_texts() == [fault, fault]
+        assert tab.locator("img").count() == 0
+
+
+def test_a_pushdown_cores_states_stack_and_fields(showing):
+    found = trace_pushdown(JSON, '{"k":[12,[3]]}', capture=["number"])
+    tab = showing(found.to_html(), ".verdict", "#lines", "#states h2")
+    assert tab.locator("#fields .confirmed code").all_inner_texts() == ["3", "12"]
+    for step in (0, 7, 10, found.last_step):
+        slide(tab, step)
+        assert tab.locator("#states strong").all_inner_texts() == found.states(step)
+        assert tab.locator("#stack li").count() == len(found.stack(step))
+    slide(tab, 8)
+    assert tab.locator("#fields .open code").all_inner_texts() == ["12"]
+
+
+def test_the_network_explains_itself(showing):
+    found = trace(SELMAN_HIRST, "noun verb noun" + " prep noun" * 4)
+    tab = showing(found.to_html(), ".verdict", ".legend", "#why")
+    assert "S → NP VP found NP.1.1, VP.2.10" in tab.inner_text("#why")
+    assert "S.1.11 is S from token 1, with length 11. $ marks" in tab.inner_text("#key")
+    tab.locator("[data-unit='S.1.3']").press("Enter")
+    assert "does not turn on" in tab.inner_text("#why")
+    tab.locator("[data-unit='NP.1.1']").press("Enter")
+    assert "as a part of S.1.11" in tab.inner_text("#why")
+    tab.get_by_label("Next tree").focus()
+    for _ in range(2):
+        tab.keyboard.press("Enter")
+    assert "tree 3 of 42; the first 20 are drawn" in tab.inner_text(".pager")
+
+
+def test_the_rule_that_lost_is_named_and_helpers_are_left_out(showing):
+    tab = showing(trace(grammar_of("S -> S S | 'a'"), "a a a", disambiguate=True).to_html())
+    assert tab.inner_text("#why").endswith(" lost.")
+    assert sorted(fate[:7] for fate in tab.locator(".fate").all_inner_texts()) == [
+        "lost to",
+        "used",
+    ]
+    tab = showing(trace(JSON, "[1,2]").to_html(units=True))
+    labels = tab.locator(".chip .label").all_text_contents()
+    assert "array" in labels and not [each for each in labels if "<" in each or "…" in each]
+
+
+def test_the_lesson_shows_at_every_step(showing):
+    tab = showing(trace(SECTION_5_2, "b c a b", learn=True).to_html(), "#summary")
+    assert tab.locator(".status").all_inner_texts() == ["near-miss", "accept"]
+    assert "learned A → B A" in tab.inner_text("#lesson")
+
+
+def test_the_english_result_and_unknown_words(showing):
+    showing(marcus.parse("John should have scheduled the meeting.").to_html(), "#final")
+    tab = showing(marcus.parse("the the zorp blick", engine="rules").to_html(), "#outcome.failed")
+    assert "Not in the lexicon: “zorp”, “blick”" in tab.inner_text("#outcome")
+
+
+def test_the_japanese_result(showing):
+    text = "兄は東京で本を、弟は大阪で雑誌を、妹は京都で菓子を買って、家に帰った。"
+    tab = showing(picture([mdn.parse(text, "paper")]), "#result span:last-child")
+    assert tab.inner_text("#result span:last-child") == "家に → 帰った。"
