@@ -11,11 +11,10 @@ from tests.packets.support import LIST, NEST
 
 BUSES = {
     "wide": (NEST, {"width": 2, "buffer": 64, "max_depth": 3, "max_len": 30}),
-    "filter": (LIST, {"filter": True, "buffer": 64, "reset": "low"}),
     "wide filter": (LIST, {"width": 3, "filter": True, "buffer": 64, "offset": 4, "user_bits": 5}),
     "wide lines": (LIST, {"width": 4, "filter": True, "buffer": 64, "delimiter": 0}),
     "wide fields": (LIST, {"width": 3, "buffer": 64, "capture": "item", "locate": True}),
-    "lines": (NEST, {"delimiter": 0x0A, "offset": 1}),
+    "lines": (NEST, {"delimiter": 0x0A, "offset": 1, "reset": "low"}),
 }
 
 
