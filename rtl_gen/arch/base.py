@@ -27,7 +27,9 @@ from rtl_gen.design import Datasheet, Design
 from rtl_gen.lib.estimate import Estimate
 from rtl_gen.lib.lanes import Lanes
 from rtl_gen.lib.streams import Core
-from rtl_gen.packets.parsers import packet_shell
+from rtl_gen.packets.responses import WideResponses
+from rtl_gen.packets.shell import Narrow, PacketShell
+from rtl_gen.packets.verdicts import CellLane, WideVerdicts
 
 _ONLY_A_STATUS = "The response is one word: the status."
 
@@ -198,7 +200,17 @@ class GrammarDesign(Design):
         return Lanes(lanes) if len(lanes) > 1 else lanes[0]
 
     def shell(self) -> wiring.Component:
-        return super().shell() if self.bus.plain else packet_shell(self)
+        bus = self.bus
+        if bus.plain:
+            return super().shell()
+        if not bus.wide:
+            return PacketShell(Narrow(self.core(), bus), bus)
+        if not self.sends_only_status:
+            return PacketShell(WideResponses(self.lane, self.output_width, bus), bus)
+        return PacketShell(WideVerdicts(self._cell_lane, bus), bus)
+
+    def _cell_lane(self) -> CellLane:
+        return CellLane(self.verdict_cell(), self.bus, self.options.max_len, self.accepts_empty)
 
     def golden(self) -> Callable[[Request], Response]:
         parse = self.parser()
