@@ -1,18 +1,24 @@
-"""The figures in docs/marcus.md. Name tables as arguments to run only those.
+"""The neural deterministic parser. Name tables as arguments to run only those.
+
+Scores are on dev sets, which chose nothing, in fixed point and over all words. From text they are
+F1 scores, with words matched by their place; EWT's text is its paragraphs. Times are CPU time on
+one core, and a whole command includes start-up. Cores are simulated on every sentence, and placed
+and routed with one seed; on the iCE40, LUT counts logic cells. No training seed in `seeds` was
+used to choose a setting.
 
 Set MARCUS_PEER_PYTHON to a Python that has `ufal.udpipe` and `da4ml`, to measure them in the same
-run. UDPipe's model takes minutes to train; UDPIPE_MODEL names a file in which to keep it.
+run. UDPipe's model takes a quarter of an hour to train; UDPIPE_MODEL names a file to keep it in.
 """
 
 from __future__ import annotations
 
-import gzip
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +27,10 @@ from amaranth import Cat, Module
 from amaranth.lib import wiring
 
 import parsegate
-from benchmarks.measure import corpus, cpu_seconds, cpu_time, print_table
+from benchmarks.measure import corpus, cpu_seconds, cpu_time, print_tables
 from parsegate import marcus
-from pysim.marcus.dependency.model import score
+from pysim.marcus.dependency.result import Dependencies
+from pysim.marcus.dependency.scoring import raw_text, score, without_tags
 from pysim.marcus.models import wire_for
 from pysim.text.treebank import read_treebank
 from rtl_gen.export import to_verilog
@@ -60,13 +67,14 @@ def seeds(_: Path) -> Rows:
     wire = wire_for(marcus.load_model("paper"))
     requests, expected = [], []
     rows = []
-    for seed in range(10):
+    for seed in range(10, 20):
         start = cpu_time()
         model = marcus.train_rules(seed=seed)
         seconds = cpu_time() - start
         missed = [
             faults(lambda s, m=model, e=e: marcus.parse(s, m, engine=e)) for e in ("float", "model")
         ]
+        assert model.traits == wire.model.traits is not None
         sentences = english(1000, seed)
         moves = (
             [p.rules for p in marcus.parse_all(sentences, model, engine=e)]
@@ -74,7 +82,7 @@ def seeds(_: Path) -> Rows:
         )
         same = sum(ours == theirs for ours, theirs in zip(*moves, strict=True))
         rows.append([seed, seconds, *(", ".join(found) or "none" for found in missed), same])
-        requests += wire.load_requests(model.network)
+        requests += wire.load_requests(model.networks)
         requests += [wire.request(model.lexicon.tokens(text)) for text, _ in CASES.values()]
         expected.append(model)
     # One simulation of one core, into which each seed's weights are loaded in turn.
@@ -92,52 +100,60 @@ def seeds(_: Path) -> Rows:
 
 
 def accuracy(_: Path) -> Rows:
-    """Dev sets; model; weight bytes; UAS; LAS; LAS without subtypes; float LAS"""
+    """Dev sets; model; weight bytes; given; words F1; UPOS; UAS; LAS; LAS without subtypes"""
     for name in TREEBANKS:
-        fixed, real = (
-            marcus.evaluate(split(name, "dev"), name, engine=e) for e in ("model", "float")
-        )
-        figures = fixed.uas, fixed.las, fixed.las_without_subtypes, real.las
-        yield [name, marcus.load_model(name).weight_bytes, *(f"{x:.2f}" for x in figures)]
+        size = marcus.load_model(name).weight_bytes
+        for given in marcus.GIVEN:
+            s = marcus.evaluate(split(name, "dev"), name, given=given)
+            figures = s.word_splits, s.upos, s.uas, s.las, s.las_without_subtypes
+            yield [name, size, given, *(f"{x:.2f}" for x in figures)]
 
 
 def training(_: Path) -> Rows:
     """Training on a treebank; model; CPU s; dev LAS"""
     for name in TREEBANKS:
         start = cpu_time()
-        dev = split(name, "dev") if name == "atis" else None
-        model = marcus.train_treebank(split(name, "train"), dev)
+        model = marcus.train_treebank(split(name, "train"))
         yield [name, cpu_time() - start, f"{marcus.evaluate(split(name, 'dev'), model).las:.2f}"]
 
 
 def software(scratch: Path) -> Rows:
-    """Words a CPU second; parser; dev LAS; in memory; whole command on 1 million words"""
+    """Raw text to CoNLL-U; parser; dev LAS; s for dev; words/s on dev repeated to 1 million"""
+    output = scratch / "out.conllu"
     for name in TREEBANKS:
-        sentences = read_treebank(split(name, "dev"))
-        words = sum(len(sentence.words) for sentence in sentences)
-        copies = round(1_000_000 / words)
-        large = scratch / f"{name}.conllu"
-        large.write_bytes(gzip.decompress(split(name, "dev").read_bytes()) * copies)
-        command = [sys.executable, "-m", "parsegate", "marcus", "parse", large, "--model", name]
-        inside = cpu_seconds(lambda s=sentences, n=name: list(marcus.parse_all(s, n)), repeats=5)
-        whole = cpu_seconds(
-            lambda c=command: subprocess.run(c, stdout=subprocess.DEVNULL, check=True), repeats=1
-        )
-        las = marcus.evaluate(split(name, "dev"), name).las
-        yield [name, f"{las:.2f}", words / inside, copies * words / whole]
+        truth = read_treebank(split(name, "dev"))
+        words = sum(len(sentence.words) for sentence in truth)
+        copies, text = round(1_000_000 / words), "\n".join(raw_text(truth)) + "\n"
+        (scratch / "dev.txt").write_text(text, encoding="utf-8")
+        (scratch / "large.txt").write_text(text * copies, encoding="utf-8")
+        commands = {name: partial(_parse_file, name)}
         if PEER_PYTHON and name == "atis":
-            model = os.environ.get("UDPIPE_MODEL", scratch / "atis.udpipe")
-            found = peer(
-                "udpipe_parse", train=split(name, "train"), dev=split(name, "dev"), model=model
+            model = Path(os.environ.get("UDPIPE_MODEL", scratch / "atis.udpipe"))
+            if not model.exists():
+                peer("udpipe_train", train=split(name, "train"), model=model)
+            for title, beam in (("greedy", 1), ("its default beam", 5)):
+                commands[f"UDPipe on Atis, {title}"] = partial(
+                    peer, "udpipe_convert", model=model, beam=beam
+                )
+        for title, command in commands.items():
+            small = cpu_seconds(
+                partial(command, source=scratch / "dev.txt", target=output), repeats=2
             )
-            whole = cpu_seconds(
-                lambda m=model, s=large: peer("udpipe_convert", model=m, source=s), repeats=1
-            )
-            las = score(sentences, found["heads"], found["labels"]).las
-            yield ["UDPipe on Atis", f"{las:.2f}", words / found["seconds"], copies * words / whole]
-    texts = english(5000, seed=0)
-    seconds = cpu_seconds(lambda: [each.tree for each in marcus.parse_all(texts)], repeats=1)
-    yield ["paper", "", sum(len(text.split()) for text in texts) / seconds, ""]
+            found = [
+                Dependencies(None, s, [w.head for w in s.words], [w.deprel for w in s.words], [])
+                for s in read_treebank(output)
+            ]
+            rate: object = ""
+            if "beam" not in title:
+                large = partial(command, source=scratch / "large.txt", target=output)
+                rate = copies * words / cpu_seconds(large, repeats=1)
+            yield [title, f"{score(truth, found).las:.2f}", small, rate]
+
+
+def _parse_file(model: str, source: Path, target: Path) -> None:
+    command = [sys.executable, "-m", "parsegate", "marcus", "parse", source, "--model", model]
+    with target.open("wb") as file:
+        subprocess.run(command, stdout=file, check=True)
 
 
 class _Layers(wiring.Component):
@@ -176,7 +192,7 @@ def parallel(scratch: Path) -> Rows:
         yield [f"Parsegate, {title}", _lut4s(scratch, "network.v")]
     if PEER_PYTHON:
         network = model.network
-        steps = [2] * len(model.grammar.packets) + [1] * len(model.grammar.inputs)
+        steps = [2] * len(model.sight.stack_names) + [1] * len(model.grammar.inputs)
         vectors = np.random.default_rng(0).integers(0, 3, (200, len(steps))) // steps * steps
         found = peer(
             "da4ml_verilog",
@@ -220,15 +236,16 @@ def _core(
 
 
 def paper_core(scratch: Path) -> Rows:
-    """Cores; model; lanes; device; LUT; FF; BRAM; DSP; MHz; clocks a word; words/s; mismatches"""
+    """Rule cores; model; lanes; device; LUT; FF; BRAM; DSP; MHz; clocks a word; words/s; wrong"""
     sentences = [marcus.load_model("paper").lexicon.tokens(text) for text in english(300, seed=0)]
     for lanes in (7, "all"):
         yield _core("paper", "ice40-up5k", sentences, scratch, lanes=lanes)
 
 
 def atis_core(scratch: Path) -> Rows:
-    """Cores; model; lanes; device; LUT; FF; BRAM; DSP; MHz; clocks a word; words/s; mismatches"""
-    yield _core("atis", "ecp5-85k-6", read_treebank(split("atis", "dev")), scratch)
+    """Tagging core; model; lanes; device; LUT; FF; BRAM; DSP; MHz; clocks a word; words/s; wrong"""
+    sentences = list(map(without_tags, read_treebank(split("atis", "dev"))))
+    yield _core("atis", "ecp5-85k-6", sentences, scratch)
 
 
 TABLES = (tables, seeds, accuracy, training, software, parallel, paper_core, atis_core)
@@ -236,10 +253,11 @@ TABLES = (tables, seeds, accuracy, training, software, parallel, paper_core, ati
 
 def main(names: list[str] | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
+        described = {}
         for table in TABLES:
-            if not names or table.__name__ in names:
-                title, *header = str(table.__doc__).split("; ")
-                print_table(title, header, table(Path(scratch)))
+            title, *header = str(table.__doc__).split("; ")
+            described[table.__name__] = title, header, partial(table, Path(scratch))
+        print_tables(described, names or ())
 
 
 if __name__ == "__main__":

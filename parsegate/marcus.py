@@ -10,11 +10,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, cast
 
-from pysim.errors import ParsegateError, check_choice
+from pysim.errors import Location, ParsegateError, check_choice
 from pysim.marcus import host, models
 from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
@@ -25,13 +27,14 @@ from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.result import Parse, UnknownWord
 from pysim.marcus.paper.rules import PacketGrammar, grammar_from_text
 from pysim.marcus.paper.statements import MAX_FILE_BYTES
-from pysim.marcus.reading import read_sentences, sentences_in
+from pysim.marcus.reading import SPLITS, read_sentences, sentences_in, split_text
 from pysim.text.files import PathLike, read_text, write_whole
 from pysim.text.treebank import Sentence, Word, read_treebank
 from rtl_gen.host.carrier import check_engine
 
 if TYPE_CHECKING:
-    from pysim.marcus.dependency.model import DependencyModel, Scores
+    from pysim.marcus.dependency.model import DependencyModel
+    from pysim.marcus.dependency.scoring import Scores
     from rtl_gen.bundle.manifest import Bundle
     from rtl_gen.host.port import Port
 
@@ -44,7 +47,9 @@ __all__ = [
     "agreement",
     "evaluate",
     "export",
+    "export_tensors",
     "generate",
+    "import_weights",
     "load_model",
     "parse",
     "parse_all",
@@ -57,6 +62,8 @@ __all__ = [
 
 ENGINES = ("model", "float", "rules", "amaranth", "icarus", "verilator")
 EXPORTS = ("header", "memory", "rules", "lexicon")
+TENSOR_EXPORTS = ("tensors", "examples")
+GIVEN = ("tags", "words", "text")
 _LARGE_TREEBANK = 100_000
 
 
@@ -76,14 +83,14 @@ def sentences_in_text(text: str) -> Iterator[Input]:
 
 
 def parse(sentence: Input, model: Model | PathLike | None = None, **options: Any) -> Result:
-    """Parse one raw sentence, or one tagged sentence as a `Sentence` or a string of CoNLL-U."""
+    """Parse one raw sentence, or one in words: a `Sentence` or a string of CoNLL-U."""
     if isinstance(sentence, str):
         found = list(sentences_in_text(sentence))
         if found and isinstance(found[0], Sentence):
             if len(found) > 1:
                 raise ParsegateError(f"expected one sentence, not {len(found)}; use parse_all")
             sentence = found[0]
-    [result] = parse_all([sentence], model, **options)
+    [result] = parse_all([sentence], model, split="lines", **options)
     return result
 
 
@@ -91,6 +98,7 @@ def parse_all(
     sentences: Iterable[Input],
     model: Model | PathLike | None = None,
     *,
+    split: str | None = None,
     engine: str = "model",
     port: Port | str | None = None,
     lanes: Lanes = None,
@@ -98,6 +106,10 @@ def parse_all(
     stack_depth: int | None = None,
 ) -> Iterator[Result]:
     """Parse sentences in order. The default model is `paper` for text and `ewt` for CoNLL-U.
+
+    With `split="lines"`, the default for a rule model, each text is one sentence. `sentences`, the
+    default for a treebank model, finds the sentences in each. `paragraphs` first joins the lines
+    that follow one another in a file.
 
     The engine `model` is the fixed-point golden model, `float` the network before rounding, and
     `rules` the rule-based parser. The others simulate a core, of the sizes that `generate` takes.
@@ -107,6 +119,7 @@ def parse_all(
     if isinstance(sentences, str):
         raise ParsegateError("parse_all takes several sentences; for one, call parse")
     check_engine(engine, ENGINES, port)
+    check_choice("split", split or "lines", SPLITS)
     sizes: dict[str, Any] = {"lanes": lanes, "max_len": max_len, "stack_depth": stack_depth}
     built = None
     if port is not None:
@@ -125,7 +138,10 @@ def parse_all(
         if any(size is not None for size in sizes.values()):
             raise ParsegateError("lanes, length and stack depth size a core; choose a simulator")
         control = "fixed" if engine == "model" else engine
-        return host.in_software(load_model(model or "paper"), sentences, control)
+        loaded = load_model(model or "paper")
+        return host.in_software(
+            loaded, split_text(sentences, split or _usual_split(loaded)), control
+        )
 
     from rtl_gen.marcus.design import design_of
     from rtl_gen.marcus.host import loading_carrier
@@ -133,7 +149,12 @@ def parse_all(
     built = built or design_of(models.wire_for(load_model(model or "paper"), **sizes))
     loaded = load_model(model or built.model)
     carry = loading_carrier(built, loaded, engine, port)
-    return host.in_hardware(models.wire_for(loaded, **built.settings()), sentences, carry)
+    wire = models.wire_for(loaded, **built.settings())
+    return host.in_hardware(wire, split_text(sentences, split or _usual_split(loaded)), carry)
+
+
+def _usual_split(model: Model) -> str:
+    return "lines" if isinstance(model, PaperModel) else "sentences"
 
 
 def write_html(results: Result | Iterable[Result], path: PathLike) -> None:
@@ -148,11 +169,14 @@ def train_rules(
     method: str = "both",
     optimiser: str = "momentum",
     hidden: int | None = None,
+    packets: bool = False,
     seed: int = 0,
 ) -> PaperModel:
     """Train the papers' network on a rule file, or on the shipped one, `paper`.
 
-    The default lexicon is the `.lexicon` file of the same name, or else the shipped one.
+    The default lexicon is the `.lexicon` file of the same name, or else the shipped one. The
+    network sees the top node's packets only if asked to, or if its label and children do not tell
+    which rule is to fire.
     """
     from pysim.marcus.paper.training import train
 
@@ -162,7 +186,15 @@ def train_rules(
         beside = Path(path).with_suffix(".lexicon")
         lexicon = beside if beside.exists() else models.DATA / "paper.lexicon"
     words = _read_lexicon(lexicon, grammar)
-    return train(grammar, words, method=method, optimiser=optimiser, hidden=hidden, seed=seed)
+    return train(
+        grammar,
+        words,
+        method=method,
+        optimiser=optimiser,
+        hidden=hidden,
+        packets=packets,
+        seed=seed,
+    )
 
 
 def train_treebank(
@@ -172,40 +204,94 @@ def train_treebank(
     recipe: str | None = None,
     epochs: int | None = None,
     max_bytes: int | None = None,
+    tagger: bool = True,
     credit: str = "",
     seed: int = 0,
     progress: Callable[[str], None] = lambda _: None,
 ) -> DependencyModel:
-    """Train a dependency parser on CoNLL-U. With `dev`, keep the late model that is best on it.
+    """Train a tagger and a parser on CoNLL-U. With `dev`, keep the late parser that is best on it.
 
     The `recipe` is `fast` or `accurate`, which is the default from 100,000 words.
     """
-    from pysim.marcus.dependency.recipes import recipe_named
+    from pysim.marcus.dependency.recipes import plan_named
     from pysim.marcus.dependency.training import train
 
     sentences = read_treebank(treebank, annotated=True)
     held_out = [] if dev is None else read_treebank(dev, annotated=True)
     large = sum(len(sentence.words) for sentence in sentences) >= _LARGE_TREEBANK
-    chosen = recipe_named(recipe or ("accurate" if large else "fast"), epochs, max_bytes)
+    chosen = plan_named(
+        recipe or ("accurate" if large else "fast"), epochs, max_bytes, tagger=tagger
+    )
     return replace(train(sentences, chosen, held_out, seed, progress), credit=credit)
 
 
-def evaluate(treebank: PathLike, model: Model | PathLike = "ewt", **options: Any) -> Scores:
-    """Score a treebank model on CoNLL-U, given its words and tags. Takes `parse_all`'s options."""
-    from pysim.marcus.dependency.model import score
+def evaluate(
+    treebank: PathLike, model: Model | PathLike = "ewt", *, given: str = "tags", **options: Any
+) -> Scores:
+    """Score a treebank model on CoNLL-U. It is `given` the words with their `tags`, the `words`
+    alone, or only the `text`. Takes `parse_all`'s options."""
+    from pysim.marcus.dependency.result import Dependencies
+    from pysim.marcus.dependency.scoring import raw_text, score, without_tags
 
+    check_choice("given", given, GIVEN)
     loaded = load_model(model)
     if isinstance(loaded, PaperModel):
         raise ParsegateError("only a treebank model, such as atis or ewt, can be scored")
-    sentences = read_treebank(treebank, annotated=True)
-    heads: list[int] = []
-    labels: list[str] = []
-    for sentence, result in zip(sentences, parse_all(sentences, loaded, **options), strict=True):
-        assert not isinstance(result, Parse)
-        # A sentence that is too long for a core counts as wholly wrong.
-        heads += result.heads or [-1] * len(sentence.words)
-        labels += result.labels or [""] * len(sentence.words)
-    return score(sentences, heads, labels)
+    truth = read_treebank(treebank, annotated=True)
+    inputs: Iterable[Input] = truth
+    if given != "tags":
+        inputs = raw_text(truth) if given == "text" else map(without_tags, truth)
+    return score(truth, cast(Iterator[Dependencies], parse_all(inputs, loaded, **options)))
+
+
+def import_weights(
+    weights: PathLike,
+    model: Model | PathLike,
+    *,
+    activation: str = "relu",
+    treebank: PathLike | None = None,
+) -> tuple[Model, dict[str, float]]:
+    """`model` with networks that were trained elsewhere, from safetensors or `.npz`, in integers.
+
+    Also gives, for each network, the percentage of steps at which the integers choose as the given
+    floats do. A treebank model needs a `treebank` to take those steps through.
+    """
+    from pysim.marcus.tensors import ACTIVATIONS, read_tensors
+
+    check_choice("activation", activation, ACTIVATIONS)
+    loaded, given = load_model(model), read_tensors(weights)
+    exchange, sentences = _exchange(loaded, treebank, needed=True)
+    try:
+        new, same = exchange.imported(loaded, given, activation, *sentences)
+    except ParsegateError as error:
+        raise ParsegateError(error.message, Location(str(weights))) from None
+    return new, same
+
+
+def export_tensors(
+    part: str, model: Model | PathLike = "paper", *, treebank: PathLike | None = None
+) -> bytes:
+    """A safetensors file for training elsewhere: the float `tensors`, as `import_weights` takes
+    them, or the `examples` to learn from, which for a treebank model come from a `treebank`."""
+    from pysim.marcus.tensors import tensor_bytes
+
+    check_choice("part", part, TENSOR_EXPORTS)
+    loaded = load_model(model)
+    exchange, sentences = _exchange(loaded, treebank, needed=part == "examples")
+    return tensor_bytes(getattr(exchange, part)(loaded, *sentences))
+
+
+def _exchange(
+    model: Model, treebank: PathLike | None, *, needed: bool
+) -> tuple[ModuleType, list[list[Sentence]]]:
+    """The model's kind's `exchange` module, and the treebank if that is to take one."""
+    rules = isinstance(model, PaperModel)
+    if (treebank is None) == (needed and not rules):
+        raise ParsegateError(
+            "this needs a treebank" if treebank is None else "this takes no treebank"
+        )
+    module = import_module(f"pysim.marcus.{'paper' if rules else 'dependency'}.exchange")
+    return module, [] if treebank is None else [read_treebank(treebank, annotated=True)]
 
 
 def generate(
@@ -231,7 +317,7 @@ def generate(
 
 
 def export(part: str, model: Model | PathLike = "paper", *, name: str = "marcus") -> str:
-    """The text of a C `header` with weights and inference, of a `$readmemh` `memory` image, or of
+    """The text of a C `header` that parses a sentence, of a `$readmemh` `memory` image, or of
     a rule model's `rules` or `lexicon`. `name` prefixes the names in C."""
     loaded = load_model(model)
     check_choice("part", part, EXPORTS)
@@ -239,7 +325,8 @@ def export(part: str, model: Model | PathLike = "paper", *, name: str = "marcus"
         if not isinstance(loaded, PaperModel):
             raise ParsegateError(f"a treebank model has no {part}")
         return loaded.grammar.text if part == "rules" else loaded.lexicon.text
-    from rtl_gen.marcus.images import c_header, memory_images
+    from rtl_gen.marcus.header import c_header
+    from rtl_gen.marcus.images import memory_images
 
     if not re.fullmatch(r"[A-Za-z]\w{0,63}", name, re.ASCII):
         raise ParsegateError(f"{name!r} is no C identifier")

@@ -2,20 +2,22 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from parsegate import ParsegateError, Status, marcus
 from parsegate.board import virtual_board
-from pysim.marcus.dependency.recipes import RECIPES
+from pysim.marcus.dependency.recipes import plan_named
+from pysim.marcus.dependency.scoring import without_tags
 from pysim.marcus.dependency.training import train
 from pysim.marcus.models import wire_for
 from pysim.marcus.network import Perceptron
 from pysim.marcus.paper.lexicon import Code, lexicon_from_text
 from pysim.marcus.paper.model import PaperModel
 from pysim.marcus.paper.rules import grammar_from_text
-from pysim.marcus.wire import sentence_request
+from pysim.marcus.wire import memory_image, sentence_request
 from pysim.text.treebank import parse_conllu
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.host.port import Port
@@ -26,6 +28,7 @@ from tests.boards.support import PATIENT
 from tests.marcus.paper_cases import CASES
 from tests.marcus.toy_treebank import toy_treebank
 
+MODELS = Path(__file__).parent.parent / "tests" / "stored" / "models-v1"
 TOY = list(parse_conllu(toy_treebank(20, seed=0).split("\n")))
 
 
@@ -65,6 +68,12 @@ def test_a_full_stack_and_a_long_sentence_are_reported(command, tmp_path):
     assert "the stack is full" in results[0]["reason"]
 
 
+def test_a_released_model_with_packets_is_still_exact():
+    wire = wire_for(marcus.load_model(MODELS / "rules.safetensors"), "all", 8)
+    requests = [wire.request(wire.model.lexicon.tokens(CASES[n][0])) for n in (3, 8)]
+    assert [response[0] for response in check(wire, requests)] == [Status.ACCEPT] * 2
+
+
 def direct_model(actions):
     """A model whose rule i has `actions[i]` and fires on feature i, and then one that stops."""
     names = [f"f{n}" for n in range(len(actions))]
@@ -91,24 +100,28 @@ def test_every_action_succeeds_and_fails_alike(lanes):
     assert statuses == {Status.ACCEPT, Status.REJECT, Status.OVERFLOW}
 
 
-def small_model(recipe, hidden):
-    dimensions = {"word": 3, "tag": 2, "label": 1, "distance": 2}
-    return train(
-        TOY, replace(RECIPES[recipe], hidden=hidden, dimensions=dimensions, epochs=2, teachers=0)
+def small_model(recipe, hidden, tagger=True):
+    plan = plan_named(recipe, epochs=2, tagger=tagger)
+    dimensions = dict.fromkeys(("tag", "distance", "suffix", "guess"), 2)
+    dimensions |= {"word": 3, "label": 1, "prefix": 1, "shape": 1}
+    parser, tagger = (
+        each and replace(each, hidden=hidden, dimensions=dimensions)
+        for each in (plan.parser, plan.tagger)
     )
+    return train(TOY, replace(plan, parser=parser, tagger=tagger, teachers=()))
 
 
 @pytest.mark.parametrize(
-    ("recipe", "hidden", "lanes", "engine"),
+    ("recipe", "hidden", "lanes", "engine", "tagger"),
     [
-        ("fast", (5,), 1, "icarus"),
-        ("accurate", (11, 6), 9, "icarus"),
-        ("fast", (4,), 8, "amaranth"),
+        ("fast", (5,), 1, "icarus", True),
+        ("accurate", (11, 6), 9, "icarus", True),
+        ("fast", (4,), 8, "amaranth", False),
     ],
 )
-def test_dependency_cores_of_any_shape_are_exact(recipe, hidden, lanes, engine):
-    wire = wire_for(small_model(recipe, hidden), lanes, 8)
-    requests = [wire.request(sentence) for sentence in TOY[:3]]
+def test_dependency_cores_of_any_shape_are_exact(recipe, hidden, lanes, engine, tagger):
+    wire = wire_for(small_model(recipe, hidden, tagger), lanes, 8)
+    requests = [wire.request(sentence) for sentence in (*TOY[:2], without_tags(TOY[2]))]
     responses = check(wire, requests + design_of(wire).test_requests(14, seed=0), engine)
     assert {Status.ACCEPT, Status.TOO_LONG, Status.DONE, Status.BAD_COMMAND} <= {
         r[0] for r in responses
@@ -117,18 +130,19 @@ def test_dependency_cores_of_any_shape_are_exact(recipe, hidden, lanes, engine):
 
 def test_no_weights_overflow_a_sum():
     wire = wire_for(small_model("accurate", (4,)), 8, 8)
-    image, requests = wire.network.image(8), []
+    image, requests = memory_image(wire.networks, 8), []
     for signs in (np.arange(8) % 2, np.random.default_rng(0).integers(0, 2, image.shape)):
         extreme = np.broadcast_to(np.where(signs, 127, -128), image.shape).astype(np.int8)
         requests += [
-            *wire.load_requests(wire.network.with_image(extreme)),
+            *wire.load_requests(wire.networks_in(extreme)),
             sentence_request([2, 3, 4]),
         ]
     check(wire, requests)
 
 
 def test_the_shipped_atis_core_is_exact():
-    results = [marcus.parse(TOY[0], "atis", engine=engine) for engine in ("icarus", "model")]
+    text = "Please, list Denver's flights."
+    results = [marcus.parse(text, "atis", engine=engine) for engine in ("icarus", "model")]
     assert results[0].to_conllu() == results[1].to_conllu()
 
 

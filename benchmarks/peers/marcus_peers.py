@@ -6,7 +6,6 @@ Reads a job as JSON on standard input, and writes the answer as JSON.
 import gzip
 import json
 import sys
-import time
 from pathlib import Path
 
 
@@ -21,37 +20,25 @@ def read(path):
     return sentences
 
 
-def udpipe_parse(train, dev, model):
-    """Parse greedily with gold tags. The model has UDPipe's default settings, and is kept."""
+def udpipe_train(train, model):
+    """A tagger and a parser with UDPipe's default settings. The parser learns from guessed tags."""
     from ufal import udpipe
 
-    if not Path(model).exists():
-        examples, none = udpipe.Sentences(), udpipe.Sentences()
-        for sentence in read(train):
-            examples.push_back(sentence)
-        data = udpipe.Trainer.train("morphodita_parsito", examples, none, "none", "none", "")
-        Path(model).write_bytes(data)
-    parser, sentences, seconds = udpipe.Model.load(model), read(dev), []
-    for _ in range(5):
-        start = time.process_time()
-        for sentence in sentences:
-            parser.parse(sentence, "beam_search=1")
-        seconds.append(time.process_time() - start)
-    words = [word for sentence in sentences for word in list(sentence.words)[1:]]
-    return {
-        "seconds": min(seconds),
-        "heads": [word.head for word in words],
-        "labels": [word.deprel for word in words],
-    }
+    examples, none = udpipe.Sentences(), udpipe.Sentences()
+    for sentence in read(train):
+        examples.push_back(sentence)
+    data = udpipe.Trainer.train("morphodita_parsito", examples, none, "none", "", "")
+    Path(model).write_bytes(data)
 
 
-def udpipe_convert(model, source):
-    """CoNLL-U in and out, as the `udpipe --parse` command does."""
+def udpipe_convert(model, source, target, beam):
+    """As `udpipe --tag --parse --input horizontal` does: text is only split at spaces."""
     from ufal import udpipe
 
-    parser = udpipe.Model.load(model)
-    pipeline = udpipe.Pipeline(parser, "conllu", "none", "beam_search=1", "conllu")
-    return {"characters": len(pipeline.process(Path(source).read_text(encoding="utf-8")))}
+    loaded = udpipe.Model.load(model)
+    pipeline = udpipe.Pipeline(loaded, "horizontal", "", f"beam_search={beam}", "conllu")
+    text = pipeline.process(Path(source).read_text(encoding="utf-8"))
+    Path(target).write_text(text, encoding="utf-8")
 
 
 def da4ml_verilog(layers, biases, shift, activation_bits, steps, vectors, folder):
@@ -74,5 +61,5 @@ def da4ml_verilog(layers, biases, shift, activation_bits, steps, vectors, folder
 
 if __name__ == "__main__":
     job = json.load(sys.stdin)
-    functions = {each.__name__: each for each in (udpipe_parse, udpipe_convert, da4ml_verilog)}
+    functions = {each.__name__: each for each in (udpipe_train, udpipe_convert, da4ml_verilog)}
     json.dump(functions[job.pop("job")](**job), sys.stdout)

@@ -23,11 +23,13 @@ from pysim.errors import ParsegateError
 from pysim.marcus.host import Result
 from pysim.marcus.models import Model
 from pysim.marcus.network import MAX_WIDTH
+from pysim.marcus.reading import SPLITS
+from pysim.marcus.tensors import ACTIVATIONS
 from pysim.marcus.wire import MAX_LEN
 from pysim.text.files import open_whole, write_whole
 
-_RULE_OPTIONS = ("lexicon", "method", "optimiser", "hidden")
-_TREEBANK_OPTIONS = ("dev", "recipe", "epochs", "max_bytes", "credit")
+_RULE_OPTIONS = ("lexicon", "method", "optimiser", "hidden", "packets")
+_TREEBANK_OPTIONS = ("dev", "recipe", "epochs", "max_bytes", "tagger", "credit")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,10 +42,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         command.set_defaults(action=run)
         return command
 
-    command = action("parse", _parse, "parse raw sentences, or tagged ones in CoNLL-U")
-    add_source_arguments(command, "one sentence a line, or CoNLL-U")
+    command = action("parse", _parse, "parse raw text, or CoNLL-U")
+    add_source_arguments(command, "text, or CoNLL-U", "some text")
     add_encoding_argument(command)
     _add_model_argument(command, None)
+    about = (
+        "lines: each is one sentence (a rule model's default); sentences: a line may hold several "
+        "(a treebank model's); paragraphs: sentences also run on from line to line"
+    )
+    command.add_argument("--split", choices=SPLITS, help=about)
     command.add_argument("--lexicon", metavar="FILE", help="a lexicon in place of the model's")
     command.add_argument("--html", metavar="FILE", help="also write a page that shows each step")
     add_port_arguments(command)
@@ -54,6 +61,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     command = action("eval", _evaluate, "score a treebank model")
     command.add_argument("treebank", metavar="FILE", help="CoNLL-U with tags, heads and labels")
     _add_model_argument(command, "ewt")
+    about = "what the model sees: the words with their tags (the default), or alone, or raw text"
+    command.add_argument("--given", choices=marcus.GIVEN, default="tags", help=about)
     _add_engine_arguments(command)
 
     command = action("generate", _generate, "write a Verilog bundle")
@@ -62,11 +71,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _add_core_arguments(command)
 
     command = action("export", _export, "write a model's weights, rules or lexicon")
-    about = "a C header with inference, a $readmemh image, or a file to edit"
-    command.add_argument("part", choices=marcus.EXPORTS, help=about)
+    about = "a parser in C, a $readmemh image, a file to edit, or safetensors to train elsewhere"
+    command.add_argument("part", choices=(*marcus.EXPORTS, *marcus.TENSOR_EXPORTS), help=about)
     _add_model_argument(command, "paper")
     command.add_argument("--name", metavar="N", default="marcus", help="the prefix of names in C")
     command.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+    command.add_argument("--treebank", metavar="FILE", help="CoNLL-U to make examples of")
+
+    _configure_import(action("import", _import, "quantise and check a network trained elsewhere"))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -93,7 +105,9 @@ def _configure_train(parser: argparse.ArgumentParser) -> None:
     add("--method", choices=("both", "deductive", "inductive"), help=about)
     about = "back-propagation with momentum (the default), or conjugate gradient"
     add("--optimiser", "--optimizer", choices=("momentum", "cg"), help=about)
-    add("--hidden", type=bounded_int(MAX_WIDTH), metavar="N", help="default: a unit for each rule")
+    add("--hidden", type=bounded_int(MAX_WIDTH), metavar="N", help="default: 2 more than the rules")
+    about = "show the network the top node's packets, not its label and children"
+    add("--packets", action="store_const", const=True, help=about)
 
     add = parser.add_argument_group("with --treebank").add_argument
     add("--dev", metavar="FILE", help="CoNLL-U on which to score, and keep the best late epoch")
@@ -101,7 +115,21 @@ def _configure_train(parser: argparse.ArgumentParser) -> None:
     add("--recipe", choices=("fast", "accurate"), help=about)
     add("--epochs", type=bounded_int(10_000), metavar="N", help="default: the recipe's")
     add("--max-bytes", type=int, metavar="N", help="the most bytes of integer weights")
+    about = "train only the parser, which then needs tagged words"
+    add("--no-tagger", dest="tagger", action="store_const", const=False, help=about)
     add("--credit", metavar="TEXT", help="the treebank's credit and licence, kept in the model")
+
+
+def _configure_import(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", metavar="FILE", help="safetensors or .npz, as `export tensors` lays them out")
+    add("--model", metavar="M", required=True, help="the model whose inputs and outputs it has")
+    add("--activation", choices=ACTIVATIONS, required=True, help="of the hidden units")
+    add("--treebank", metavar="FILE", help="for a treebank model: CoNLL-U on which to check it")
+    about = "write nothing unless this percentage of its choices survive rounding (default: 97)"
+    add("--min-same", type=bounded_int(100, 0), default=97, metavar="P", help=about)
+    add("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    add("--json", action="store_true", help="print the summary as JSON")
 
 
 def _add_model_argument(parser: argparse.ArgumentParser, default: str | None) -> None:
@@ -140,7 +168,7 @@ def _parse(args: argparse.Namespace) -> int:
     model = None
     if args.model or args.lexicon:
         model = marcus.load_model(args.model or "paper", lexicon=args.lexicon)
-    options = {"engine": args.engine, "port": port_from(args), **_core(args)}
+    options = {"engine": args.engine, "port": port_from(args), "split": args.split, **_core(args)}
     encoding = input_encoding(args)
     if args.text is None:
         sentences = marcus.read_sentences(args.input, encoding)
@@ -148,7 +176,11 @@ def _parse(args: argparse.Namespace) -> int:
     else:
         # Arguments that are not UTF-8 arrive with surrogates, which could not be printed.
         text = args.text.encode(errors="replace").decode()
-        results = iter([marcus.parse(text, model, **options)])
+        inputs = list(marcus.sentences_in_text(text))
+        by_rules = model is None or isinstance(model, marcus.PaperModel)
+        if by_rules and not (args.split or any(isinstance(x, marcus.Sentence) for x in inputs)):
+            inputs = [text]
+        results = marcus.parse_all(inputs, model, **options)
     failures = 0
 
     def printed() -> Iterator[Result]:
@@ -181,7 +213,8 @@ def _train(args: argparse.Namespace) -> int:
     by_rules = args.rules is not None
     for name in _given(args, _TREEBANK_OPTIONS if by_rules else _RULE_OPTIONS):
         other = "--treebank" if by_rules else "--rules"
-        raise ParsegateError(f"--{name.replace('_', '-')} goes only with {other}")
+        flag = "no-tagger" if name == "tagger" else name.replace("_", "-")
+        raise ParsegateError(f"--{flag} goes only with {other}")
     summary: dict[str, Any] = {}
     model: Model
     # The output is opened first, so that a bad path does not cost a training run.
@@ -190,6 +223,7 @@ def _train(args: argparse.Namespace) -> int:
         if by_rules:
             model = marcus.train_rules(args.rules, seed=args.seed, **_given(args, _RULE_OPTIONS))
             summary["agreement"] = marcus.agreement(model, seed=args.seed + 1)
+            summary["packets"] = model.traits is None
         else:
             options = _given(args, (*_TREEBANK_OPTIONS, "seed"))
             model = marcus.train_treebank(args.treebank, progress=progress, **options)
@@ -203,8 +237,28 @@ def _train(args: argparse.Namespace) -> int:
 
 def _evaluate(args: argparse.Namespace) -> int:
     model = marcus.load_model(args.model)
-    scores = marcus.evaluate(args.treebank, model, engine=args.engine, **_core(args))
+    scores = marcus.evaluate(
+        args.treebank, model, given=args.given, engine=args.engine, **_core(args)
+    )
     _print_summary(scores._asdict() | {"weight_bytes": model.weight_bytes}, args.json)
+    return 0
+
+
+def _import(args: argparse.Namespace) -> int:
+    options = {"activation": args.activation, "treebank": args.treebank}
+    model, same = marcus.import_weights(args.input, args.model, **options)
+    summary: dict[str, Any] = {f"same_{role}_choices": share for role, share in same.items()}
+    if isinstance(model, marcus.PaperModel):
+        summary["agreement"] = marcus.agreement(model)
+    else:
+        summary |= marcus.evaluate(args.treebank, model)._asdict()
+    summary |= {"layers": model.network.sizes, "weight_bytes": model.weight_bytes}
+    _print_summary(summary, args.json)
+    if min(same.values()) < args.min_same:
+        cause = f"under {args.min_same}% of the choices survive rounding, so nothing was written"
+        print(f"{args.input}: {cause}", file=sys.stderr)
+        return 1
+    model.save(args.output)
     return 0
 
 
@@ -224,6 +278,15 @@ def _generate(args: argparse.Namespace) -> int:
 
 
 def _export(args: argparse.Namespace) -> int:
+    if args.part in marcus.TENSOR_EXPORTS:
+        if not args.output:
+            raise ParsegateError(f"the {args.part} are binary; name a file with -o")
+        write_whole(
+            args.output, marcus.export_tensors(args.part, args.model, treebank=args.treebank)
+        )
+        return 0
+    if args.treebank:
+        raise ParsegateError("--treebank goes only with examples")
     text = marcus.export(args.part, args.model, name=args.name)
     if args.output:
         write_whole(args.output, text)

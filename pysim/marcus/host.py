@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pysim.errors import ParsegateError
@@ -24,47 +25,72 @@ Input: TypeAlias = str | TextLine | Sentence
 Result: TypeAlias = "Parse | Dependencies"
 
 
-def in_software(model: Model, sentences: Iterable[Input], control: str) -> Iterator[Result]:
+_UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
+_UPOS = itemgetter(3)
+
+
+def in_software(
+    model: Model, sentences: Iterable[TextLine | Sentence], control: str
+) -> Iterator[Result]:
     if isinstance(model, PaperModel):
         return (Parse.of(model, _tokens(model, sentence), control) for sentence in sentences)
     from pysim.marcus.dependency.result import parse_all
 
     if control == "rules":
         raise ParsegateError("a treebank model has no rules to parse by")
-    tagged = (_tagged(model, sentence) for sentence in sentences)
-    return parse_all(model, tagged, use_float=control == "float")
+    return parse_all(model, _in_words(model, sentences), use_float=control == "float")
 
 
 def in_hardware(
-    wire: PaperWire | DependencyWire, sentences: Iterable[Input], carry: Carrier
+    wire: PaperWire | DependencyWire, sentences: Iterable[TextLine | Sentence], carry: Carrier
 ) -> Iterator[Result]:
-    prepared: Iterable[Any]
-    if isinstance(wire, PaperWire):
-        prepared = (_tokens(wire.model, sentence) for sentence in sentences)
-    else:
-        prepared = (_tagged(wire.model, sentence) for sentence in sentences)
+    prepared: Iterable[Any] = (
+        (_tokens(wire.model, sentence) for sentence in sentences)
+        if isinstance(wire, PaperWire)
+        else _in_words(wire.model, sentences)
+    )
     for sentence, response, cycles in carried(carry, prepared, wire.request):
         yield wire.decode(sentence, response, cycles)
 
 
-def _tokens(model: PaperModel, sentence: Input) -> list[Token]:
+def _tokens(model: PaperModel, sentence: TextLine | Sentence) -> list[Token]:
     if isinstance(sentence, Sentence):
         cause = "this model parses raw sentences; for CoNLL-U, use one such as atis or ewt"
         raise ParsegateError(cause, sentence.location)
-    text, location = TextLine(sentence) if isinstance(sentence, str) else sentence
+    text, location = sentence
     try:
         return model.lexicon.tokens(text)
     except ParsegateError as error:
         raise ParsegateError(error.message, location) from None
 
 
-def _tagged(model: DependencyModel, sentence: Input) -> Sentence:
-    if not isinstance(sentence, Sentence):
-        cause = "a treebank model needs tagged words in CoNLL-U, ten columns separated by tabs"
-        raise ParsegateError(cause, sentence.location if isinstance(sentence, TextLine) else None)
-    words = sentence.words
-    untagged = words and words[0].upos == "_" and all(word.upos == "_" for word in words)
-    if untagged and all(upos != "_" for upos, _, _ in model.vocabulary.tags):
-        cause = "this sentence has no UPOS tags, which the model needs; run a tagger first"
-        raise ParsegateError(cause, sentence.locate(words[0]))
-    return sentence
+def _in_words(
+    model: DependencyModel, sentences: Iterable[TextLine | Sentence]
+) -> Iterator[Sentence]:
+    from pysim.marcus.dependency.splitting import WordSplitter
+
+    splitter, own = WordSplitter(model.vocabulary), model.vocabulary.parts_of_speech
+    # A treebank may be too small to have every universal tag. Any other is from another tag set.
+    usable = own | ({"_"} if model.tagger else set())
+    usable |= _UNIVERSAL_TAGS if 2 * len(own & _UNIVERSAL_TAGS) > len(own) else set()
+    for number, sentence in enumerate(sentences, 1):
+        if isinstance(sentence, Sentence):
+            if not usable.issuperset(map(_UPOS, sentence.words)):
+                word = next(word for word in sentence.words if word.upos not in usable)
+                raise ParsegateError(_lacks_tag(model, word.upos), sentence.locate(word))
+            yield sentence
+        elif model.tagger:
+            yield splitter.sentence(sentence.text, number, sentence.location)
+        else:
+            cause = "this model has no tagger, so it needs tagged words in CoNLL-U"
+            raise ParsegateError(cause, sentence.location)
+
+
+def _lacks_tag(model: DependencyModel, upos: str) -> str:
+    if upos == "_":
+        return "this word has no UPOS tag, and the model has no tagger"
+    known = " ".join(sorted(model.vocabulary.parts_of_speech)[:40])
+    advice = ", and it guesses where UPOS is _" if model.tagger else ""
+    return f"the model has no UPOS tag {upos[:64]!r}; it has {known}{advice}"

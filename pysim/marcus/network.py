@@ -14,8 +14,8 @@ from pysim.modelfile import ModelFile
 
 MAX_WIDTH = 1024
 MAX_LAYERS = 4
-VERSIONS = {"marcus-rules": 1, "marcus-treebank": 1}
-"""The format of each kind of model file."""
+VERSIONS = {"marcus-rules": 2, "marcus-treebank": 2}
+"""The newest format of each kind of model file."""
 
 
 @dataclass(frozen=True, eq=False)

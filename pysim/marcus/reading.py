@@ -1,15 +1,18 @@
-"""The input of `marcus parse`: raw sentences, one a line, or CoNLL-U."""
+"""The input of `marcus parse`: raw text, or CoNLL-U."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from pysim.errors import Location
+from pysim.errors import Location, ParsegateError
 from pysim.text.files import PathLike, input_name
 from pysim.text.lines import read_blocks
 from pysim.text.treebank import MAX_SENTENCE_LINES, Sentence, looks_like_conllu, parse_conllu
+
+SPLITS = ("lines", "sentences", "paragraphs")
+_MAX_PARAGRAPH = 1 << 24
 
 
 class TextLine(NamedTuple):
@@ -39,3 +42,42 @@ def sentences_in(lines: Iterator[str], source: str) -> Iterator[TextLine | Sente
     else:
         numbered = enumerate(lines, 1)
         yield from (TextLine(line, Location(source, n)) for n, line in numbered if line.strip())
+
+
+def split_text(
+    inputs: Iterable[str | TextLine | Sentence], split: str
+) -> Iterator[TextLine | Sentence]:
+    """Each of the `lines` is one sentence; or each holds whole `sentences`; or sentences run on
+    from line to line, in `paragraphs`. Those of CoNLL-U are left as they are."""
+    lines = (TextLine(each) if isinstance(each, str) else each for each in inputs)
+    if split == "lines":
+        yield from lines
+        return
+    from sentencex import segment
+
+    for line in _paragraphs(lines) if split == "paragraphs" else lines:
+        if isinstance(line, Sentence):
+            yield line
+        else:
+            texts = segment("en", " ".join(line.text.replace("\u200b", " ").split()))
+            yield from (TextLine(text, line.location) for text in texts if text.strip())
+
+
+def _paragraphs(lines: Iterable[TextLine | Sentence]) -> Iterator[TextLine | Sentence]:
+    """Joins the lines that follow one another in their file."""
+    texts: list[str] = []
+    start, size = None, 0
+    for line in lines:
+        if texts and not (start and line.location == start._replace(line=start.line + len(texts))):
+            yield TextLine(" ".join(texts), start)
+            texts, size = [], 0
+        if isinstance(line, Sentence):
+            yield line
+            continue
+        start = start if texts else line.location
+        texts.append(line.text)
+        if (size := size + len(line.text)) > _MAX_PARAGRAPH:
+            cause = f"a paragraph is longer than the limit of {_MAX_PARAGRAPH:,} characters"
+            raise ParsegateError(cause, start)
+    if texts:
+        yield TextLine(" ".join(texts), start)

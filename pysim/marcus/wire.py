@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
 from pysim.fixed import sign_extend
@@ -18,6 +19,33 @@ from pysim.marcus.network import Perceptron
 from pysim.wire.protocol import Beat, Kind, Request, Response, Status, bus_width
 
 MAX_LEN = 4096
+
+
+def lane_shares(networks: Sequence[Perceptron], lanes: int) -> list[int]:
+    """The lanes of each network. A tagger runs once a word and a parser twice, on more units."""
+    return [lanes, *(min(-(-lanes // 3), max(tagger.sizes[1:])) for tagger in networks[1:])]
+
+
+def memory_image(networks: Sequence[Perceptron], lanes: int) -> NDArray[np.int8]:
+    """The networks' weight memories, one after another, with each row padded to `lanes`."""
+    images = map(Perceptron.image, networks, lane_shares(networks, lanes))
+    return np.concatenate([np.pad(rows, ((0, 0), (0, lanes - rows.shape[1]))) for rows in images])
+
+
+def split_fields(word: int, widths: Iterable[int]) -> list[int]:
+    """The lowest first."""
+    fields = []
+    for bits in widths:
+        word, value = divmod(word, 1 << bits)
+        fields.append(value)
+    return fields
+
+
+def join_fields(fields: Iterable[int], widths: Iterable[int]) -> int:
+    word = shift = 0
+    for value, bits in zip(fields, widths, strict=False):
+        word, shift = word | value << shift, shift + bits
+    return word
 
 
 class MarcusWire(ABC):
@@ -28,7 +56,9 @@ class MarcusWire(ABC):
     result_fields: dict[str, int]
     """The widths of the fields of a result, the lowest first."""
 
-    def __init__(self, network: Perceptron, lanes: int | None, max_len: int) -> None:
+    def __init__(self, networks: Sequence[Perceptron], lanes: int | None, max_len: int) -> None:
+        """`networks` are the parser's, then any tagger's."""
+        network = networks[0]
         widest = max(network.sizes[1:])
         if lanes is not None and not 0 < lanes <= widest:
             raise ParsegateError(f"the lanes must number from 1 to {widest}, the widest layer")
@@ -36,7 +66,8 @@ class MarcusWire(ABC):
             raise ParsegateError(f"the longest sentence must be from 1 to {MAX_LEN:,} words")
         self.network, self.lanes, self.max_len = network, lanes, max_len
         self.weight_bits = network.weight_bits
-        self.rows = sum(len(network.layers[i]) for i, _ in network.passes(lanes)) if lanes else 0
+        self.networks, self.shares = networks, lane_shares(networks, lanes or 1)
+        self.rows = len(memory_image(networks, lanes)) if lanes else 0
 
     @property
     def result_bits(self) -> int:
@@ -54,32 +85,33 @@ class MarcusWire(ABC):
     def knows(self, token: int) -> bool: ...
 
     @abstractmethod
-    def parser(self, network: Perceptron) -> Callable[[Sequence[int]], Response]:
-        """What answers a sentence of valid tokens, while the core holds `network`'s weights."""
+    def parser(self, networks: Sequence[Perceptron]) -> Callable[[Sequence[int]], Response]:
+        """What answers a sentence of valid tokens, while the core holds these weights."""
 
     def pack(self, fields: Iterable[int]) -> int:
-        word = shift = 0
-        for value, bits in zip(fields, self.result_fields.values(), strict=True):
-            word, shift = word | value << shift, shift + bits
-        return word
+        return join_fields(fields, self.result_fields.values())
 
     def unpack(self, word: int) -> list[int]:
-        fields = []
-        for bits in self.result_fields.values():
-            word, value = divmod(word, 1 << bits)
-            fields.append(value)
-        return fields
+        return split_fields(word, self.result_fields.values())
 
-    def load_requests(self, network: Perceptron) -> list[Request]:
-        """The commands that put the weights of a network of the same shape into the core."""
+    def networks_in(self, image: NDArray[np.int8]) -> list[Perceptron]:
+        """Networks of the core's shapes, with the weights of a `memory_image`."""
+        networks = []
+        for network, lanes in zip(self.networks, self.shares, strict=True):
+            networks.append(network.with_image(image[:, :lanes]))
+            image = image[len(network.image(lanes)) :]
+        return networks
+
+    def load_requests(self, networks: Sequence[Perceptron]) -> list[Request]:
+        """The commands that put the weights of networks of the same shapes into the core."""
         if self.lanes is None:
             raise ParsegateError("a fully parallel core has its weights built in")
-        if network.shape != self.network.shape:
+        if [each.shape for each in networks] != [each.shape for each in self.networks]:
             raise ParsegateError("this network's sizes or shifts are not those of the core")
         mask = (1 << self.weight_bits) - 1
         return [
             [Beat(word, Kind.COMMAND) for word in (row, *(weight & mask for weight in weights))]
-            for row, weights in enumerate(network.image(self.lanes).tolist())
+            for row, weights in enumerate(memory_image(networks, self.lanes).tolist())
         ]
 
 
@@ -92,8 +124,8 @@ class Golden:
 
     def __init__(self, wire: MarcusWire) -> None:
         self.wire = wire
-        self.image = wire.network.image(wire.lanes or 1)
-        self.parse: Callable[[Sequence[int]], Response] | None = wire.parser(wire.network)
+        self.image = memory_image(wire.networks, wire.lanes or 1)
+        self.parse: Callable[[Sequence[int]], Response] | None = wire.parser(wire.networks)
 
     def __call__(self, request: Request) -> Response:
         wire = self.wire
@@ -107,7 +139,7 @@ class Golden:
             return [Status.TOO_LONG]
         if not all(map(wire.knows, tokens)):
             return [Status.UNKNOWN_TOKEN]
-        self.parse = self.parse or wire.parser(wire.network.with_image(self.image))
+        self.parse = self.parse or wire.parser(wire.networks_in(self.image))
         return self.parse(tokens)
 
     def _load(self, row: int, *weights: int) -> Status:

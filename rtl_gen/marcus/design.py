@@ -12,6 +12,7 @@ from typing import Any
 from pysim.errors import Location, ParsegateError
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.transitions import LEFT, RIGHT, SHIFT
+from pysim.marcus.dependency.vocabulary import RESERVED, UNTAGGED
 from pysim.marcus.dependency.wire import DependencyWire
 from pysim.marcus.models import Model, load_model, wire_for
 from pysim.marcus.paper.generation import sentences
@@ -30,18 +31,26 @@ from rtl_gen.marcus.paper_machine import PaperMachine
 MODEL_FILE = "model.safetensors"
 _CLOCKS_PER_PASS = 40
 """More than a pass ever takes beyond its inputs, or an action."""
+_TAGGING = (
+    "With tag 0, the core guesses the tag. Above the tag are the numbers of the word's longest "
+    "listed suffix and prefix, or 1 if it has none, and then its shape: 2, plus 1 for a first "
+    "capital (A to Z), 2 for a later one, 4 for capitals but no small letter, 8 for a digit, 16 "
+    "for a hyphen and 32 for any of . / : @ _ and the comma."
+)
 
 
 class MarcusDesign(Design):
     kind = "marcus"
 
-    def __init__(self, model: Model, wire: MarcusWire, terms: int, steps: int) -> None:
+    def __init__(self, model: Model, wire: MarcusWire, terms: list[int], steps: int) -> None:
+        """`terms` has the most inputs that are not 0 in each network."""
         self.model, self.wire = model, wire
         self.input_width, self.output_width = wire.input_width, wire.output_width
-        network = model.network
-        inputs = [terms, *network.sizes[1:]]
-        passes = network.passes(wire.lanes or max(network.sizes))
-        self.patience = steps * sum(inputs[layer] + _CLOCKS_PER_PASS for layer, _ in passes)
+        self.patience = steps * sum(
+            [first, *network.sizes[1:]][layer] + _CLOCKS_PER_PASS
+            for network, lanes, first in zip(wire.networks, wire.shares, terms, strict=True)
+            for layer, _ in network.passes(lanes if wire.lanes else max(network.sizes))
+        )
 
     def golden(self) -> Callable[[Request], Response]:
         return Golden(self.wire)
@@ -121,7 +130,7 @@ class PaperDesign(MarcusDesign):
     wire: PaperWire
 
     def __init__(self, wire: PaperWire) -> None:
-        super().__init__(wire.model, wire, wire.network.sizes[0], 2 * wire.limits.records)
+        super().__init__(wire.model, wire, wire.network.sizes[:1], 2 * wire.limits.records)
         self.grammar, self.lexicon = wire.model.grammar, wire.model.lexicon
         self.patience += wire.limits.records * 3 * max(len(r.actions) for r in self.grammar.rules)
 
@@ -179,7 +188,8 @@ class DependencyDesign(MarcusDesign):
     wire: DependencyWire
 
     def __init__(self, wire: DependencyWire) -> None:
-        super().__init__(wire.model, wire, wire.model.terms, 2 * wire.max_len + 8)
+        terms = [classifier.terms for classifier in wire.model.classifiers.values()]
+        super().__init__(wire.model, wire, terms, 2 * wire.max_len + 8)
         vocabulary = wire.model.vocabulary
         reserved = ["<none>", "<unknown>"]
         self.words = [*reserved, *vocabulary.words]
@@ -189,38 +199,41 @@ class DependencyDesign(MarcusDesign):
         return ParserCore(self.wire, DependencyMachine(self.wire))
 
     def _sentences(self, chance: random.Random) -> Iterator[list[int]]:
-        def common(names: list[str]) -> int:
-            return int(len(names) * chance.random() ** 2)
-
+        sizes = list(map(self.wire.model.vocabulary.size, self.wire.token_fields))
         while True:
             length = min(1 + int(chance.expovariate(0.3)), self.wire.max_len)
-            yield [
-                common(self.words) | common(self.tags) << self.wire.WORD_BITS for _ in range(length)
-            ]
+            words = [[int(size * chance.random() ** 2) for size in sizes] for _ in range(length)]
+            for numbers in words if self.wire.model.tagger else ():
+                numbers[1] = numbers[1] if chance.random() < 0.3 else UNTAGGED
+            yield list(map(self.wire.token, words))
 
     def _token_name(self, token: int) -> str:
-        tag, word = divmod(token, 1 << self.wire.WORD_BITS)
+        word, tag, *_ = self.wire.numbers(token)
         return f"{self.words[word]}/{self.tags[tag]}"
 
     def datasheet(self) -> Datasheet:
         model: DependencyModel = self.wire.model
         kinds = {SHIFT: "root", LEFT: "left", RIGHT: "right"}
         moves = zip(model.vocabulary.kinds.tolist(), model.vocabulary.labels, strict=True)
-        return self._datasheet(
-            f"A dependency parser steered by an integer neural network. {model.credit}".strip(),
-            [
-                "A token has the word's number in its low WORD_BITS bits, and the tag's above. "
-                "Words are looked up in lower case, with every digit as 0.",
-                "The response is the status, then a result for each word. Heads count from 1, with "
-                "0 for the root, and the move gives the label.",
-            ],
-            {"WORD_BITS": self.wire.WORD_BITS},
-            {
-                "word": self.words,
-                "tag": self.tags,
-                "move": [f"{kinds[k]} {name}" for k, name in moves],
-            },
-        )
+        protocol = [
+            "A token has the word's number in its low WORD_BITS bits, and the tag's above. "
+            "Words are looked up in lower case, with every digit as 0.",
+            "The response is the status, then a result for each word. Heads count from 1, with "
+            "0 for the root, and the move gives the label.",
+        ]
+        constants = {"WORD_BITS": self.wire.WORD_BITS}
+        tables = {
+            "word": self.words,
+            "tag": self.tags,
+            "move": [f"{kinds[k]} {x}" for k, x in moves],
+        }
+        if model.tagger:
+            protocol.insert(1, _TAGGING)
+            constants |= {f"{name.upper()}_BITS": n for name, n in self.wire.token_fields.items()}
+            tables["suffix"] = [*self.words[:RESERVED], *model.vocabulary.suffixes]
+            tables["prefix"] = [*self.words[:RESERVED], *model.vocabulary.prefixes]
+        summary = f"A dependency parser steered by an integer neural network. {model.credit}"
+        return self._datasheet(summary.strip(), protocol, constants, tables)
 
 
 def design_of(wire: PaperWire | DependencyWire) -> MarcusDesign:

@@ -10,6 +10,7 @@ import numpy as np
 from pysim.errors import Location, ParsegateError
 from pysim.marcus.models import Model
 from pysim.marcus.paper.model import PaperModel
+from pysim.marcus.wire import memory_image
 from pysim.wire.protocol import Carrier, Request, Response, Status, status_of
 from rtl_gen.host.carrier import carrier
 from rtl_gen.host.port import Port
@@ -24,8 +25,8 @@ def loading_carrier(built: MarcusDesign, model: Model, engine: str, port: Port |
         cause = "the bundle's core was made for other rules or another vocabulary than this model's"
         raise ParsegateError(cause, Location(str(port.bundle)))
     wire = built.wire
-    retrained = not np.array_equal(wire.network.image(1), model.network.image(1))
-    loads = wire.load_requests(model.network) if retrained or wire.lanes else []
+    retrained = not np.array_equal(memory_image(wire.networks, 1), memory_image(model.networks, 1))
+    loads = wire.load_requests(model.networks) if retrained or wire.lanes else []
     first, restoring = (loads, []) if retrained else ([], loads)
 
     def carry(requests: Iterable[Request]) -> Iterator[tuple[Response, int | None]]:
@@ -42,8 +43,11 @@ def _differ_only_in_weights(one: Model, other: Model) -> bool:
         if isinstance(model, PaperModel):
             grammar = model.grammar
             tables = grammar.features, grammar.packets, grammar.names, grammar.start_packets
-            return *tables, grammar.rules
-        embeddings = [table.tobytes() for table in model.embeddings.values()]
-        return model.vocabulary, model.features, embeddings
+            return *tables, grammar.rules, model.traits
+        return model.vocabulary, [
+            (each.features, [table.tobytes() for table in each.embeddings.values()])
+            for each in model.classifiers.values()
+        ]
 
-    return built_in(one) == built_in(other) and one.network.shape == other.network.shape
+    shapes = [[network.shape for network in model.networks] for model in (one, other)]
+    return built_in(one) == built_in(other) and shapes[0] == shapes[1]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from amaranth import Cat, Module, Mux, ResetInserter, Signal, Value
+from amaranth import Cat, Module, Mux, ResetInserter, ShapeLike, Signal, Value
 from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -12,20 +12,24 @@ from rtl_gen.lib.streams import Core
 from rtl_gen.marcus.folded import load_layout
 
 
+def token_feed(shape: ShapeLike) -> wiring.Signature:
+    """`token` waits, with `offered`, until it is `taken`; `ended` says that no more will come."""
+    return wiring.Signature(
+        {"token": Out(shape), "offered": Out(1), "ended": Out(1), "taken": In(1)}
+    )
+
+
 class ParsingMachine(wiring.Component):
     """Parses one sentence after each reset.
 
-    `token` waits, with `offered`, until it is `taken`; `ended` says that no more will come. The
-    machine writes its results with `store`, and at last holds `finished` with their `count`.
+    It has the ports of a `token_feed`. It writes its results with `store`, and at last holds
+    `finished` with their `count`.
     """
 
     def __init__(self, wire: MarcusWire) -> None:
         super().__init__(
             {
-                "token": In(wire.token_bits),
-                "offered": In(1),
-                "ended": In(1),
-                "taken": Out(1),
+                **token_feed(wire.token_bits).flip().members,
                 "load": In(load_layout(wire.rows, (wire.lanes or 0) * wire.weight_bits)),
                 "store": Out(1),
                 "place": Out(range(wire.max_results)),

@@ -7,9 +7,10 @@ from itertools import accumulate
 from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, memory
 
-from pysim.marcus.paper.machine import BUFFER_CELLS, FIRE, ROOT
-from pysim.marcus.paper.model import FLOOR, INPUTS, OFF, ON, UNSURE, PaperModel
+from pysim.marcus.paper.machine import BUFFER_CELLS, FIRE, ROOT, ROOT_TRAITS
+from pysim.marcus.paper.model import FLOOR, INPUTS, PaperModel
 from pysim.marcus.paper.rules import END, WINDOW, Op
+from pysim.marcus.paper.sight import OFF, ON, UNSURE
 from pysim.marcus.paper.wire import PaperWire
 from pysim.wire.protocol import Status
 from rtl_gen.marcus.arrays import array_register
@@ -21,27 +22,31 @@ from rtl_gen.marcus.terms import TermScanner
 
 
 def parallel_network(model: PaperModel) -> ParallelNetwork:
-    packets, features = len(model.grammar.packets), len(model.grammar.inputs)
-    return ParallelNetwork(model.network, [(OFF, ON)] * packets + [(OFF, UNSURE, ON)] * features)
+    of_stack, features = len(model.sight.stack_names), len(model.grammar.inputs)
+    return ParallelNetwork(model.network, [(OFF, ON)] * of_stack + [(OFF, UNSURE, ON)] * features)
 
 
 class PaperMachine(ParsingMachine):
-    """A step is one run of the network, then two or three clocks for each of the rule's actions."""
+    """A step is one run of the network, then two or three clocks for each of the rule's actions.
+
+    A node on the stack keeps only what is `seen` by the network: its traits, or else its packets.
+    """
 
     def __init__(self, wire: PaperWire) -> None:
         super().__init__(wire)
         self.wire, self.grammar = wire, wire.model.grammar
-        features, packets = len(self.grammar.features), len(self.grammar.packets)
+        self.sight = wire.model.sight
+        features, seen = len(self.grammar.features), len(self.sight.stack_names)
         self.item = data.StructLayout(
             {"node": wire.node_bits, "sure": features, "unsure": features}
         )
-        frame = data.StructLayout({"item": self.item, "packets": packets})
+        frame = data.StructLayout({"item": self.item, "seen": seen})
         self.stack = Stack(frame, 1, wire.limits.stack_depth)
         self.buffer = array_register(self.item, BUFFER_CELLS, "buffer")
         self.filled = Signal(range(BUFFER_CELLS + 1))
         self.last_node = Signal(wire.node_bits, init=ROOT)
         self.action_layout = data.StructLayout(
-            {"op": range(len(Op)), "name": 8, "bits": max(features, packets), "last": 1}
+            {"op": range(len(Op)), "name": 8, "bits": features, "seen": seen, "last": 1}
         )
 
     def knows(self, token: Value) -> Value:
@@ -53,9 +58,10 @@ class PaperMachine(ParsingMachine):
         network = self._network(m)
         rules = self.grammar.rules
         program = [
-            {"op": int(op), "name": name, "bits": bits, "last": index == len(rule.actions)}
+            {"op": int(action.op), "name": action.name, "last": index == len(rule.actions)}
+            | dict(zip(("bits", "seen"), self.sight.operands(action), strict=True))
             for rule in rules
-            for index, (op, name, bits) in enumerate(rule.actions, 1)
+            for index, action in enumerate(rule.actions, 1)
         ]
         entries = Array([0, *accumulate(len(rule.actions) for rule in rules[:-1])])
         m.submodules.actions = actions = memory.Memory(
@@ -73,7 +79,8 @@ class PaperMachine(ParsingMachine):
         with m.FSM():
             with m.State("begin"):
                 m.d.comb += [stack.push.eq(1), stack.write.eq(1), stack.value.item.node.eq(ROOT)]
-                m.d.comb += stack.value.packets.eq(self.grammar.start_packets)
+                seen = self.sight.stack_bits(self.grammar.start_packets, ROOT_TRAITS)
+                m.d.comb += stack.value.seen.eq(seen)
                 m.next = "fill"
             with m.State("fill"):
                 with m.If(self.filled < WINDOW):
@@ -115,9 +122,9 @@ class PaperMachine(ParsingMachine):
         return m
 
     def _network(self, m: Module) -> FoldedNetwork | ParallelNetwork:
-        """The network, with the top node's packets and the buffer's features as its inputs."""
+        """The network, with the top node and the buffer's features as its inputs."""
         model, lanes = self.wire.model, self.wire.lanes
-        inputs = [Mux(packet, ON, OFF) for packet in self.stack.top[0].packets]
+        inputs = [Mux(bit, ON, OFF) for bit in self.stack.top[0].seen]
         for place, bit in self.grammar.inputs:
             item = self.buffer[place]
             inputs.append(Mux(item.sure[bit], ON, item.unsure[bit]))
@@ -182,10 +189,14 @@ class PaperMachine(ParsingMachine):
             self._record(m, op, action.name, top.item.node, Mux(attaches, first.node, 0))
 
         with m.If(op.matches(Op.CREATE, Op.HOLD)):
-            m.d.comb += [stack.push.eq(1), stack.write.eq(1), stack.value.packets.eq(0)]
+            m.d.comb += [stack.push.eq(1), stack.write.eq(1), stack.value.seen.eq(action.seen)]
             m.d.comb += stack.value.item.eq(Mux(op == Op.HOLD, first, made))
-        with m.If(op.matches(Op.ACTIVATE)):
-            m.d.comb += [stack.write.eq(1), stack.value.packets.eq(action.bits)]
+        if self.sight.traits is None:
+            with m.If(op.matches(Op.ACTIVATE)):
+                m.d.comb += [stack.write.eq(1), stack.value.seen.eq(action.seen)]
+        else:
+            with m.If(op.matches(Op.LABEL) | attaches):
+                m.d.comb += [stack.write.eq(1), stack.value.seen.eq(top.seen | action.seen)]
         m.d.comb += stack.pop.eq(op == Op.DROP)
 
         with m.If(op.matches(Op.INSERT, Op.DROP)):

@@ -35,12 +35,16 @@ def test_train_then_parse_and_eval(command, tmp_path):
     assert (status, json.loads(out)["las"]) == (0, 100)
     assert command("marcus", "parse", bank, "--model", model)[:2] == (0, bank.read_text())
     assert json.loads(command("marcus", "eval", bank, "--model", model, "--json")[1])["uas"] == 100
+    for given in ("words", "text"):
+        out = command("marcus", "eval", bank, "--model", model, "--given", given, "--json")[1]
+        assert [json.loads(out)[name] for name in ("las", "upos", "word_splits")] == [100] * 3
 
 
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        (["parse", "--text", "a", "--model", "atis"], "needs tagged words in CoNLL-U"),
+        (["export", "examples", "--model", "atis", "-o", "OUT"], "needs a treebank"),
+        (["export", "tensors"], "name a file with -o"),
         (["parse", "BANK", "--model", "paper"], "bank:1: this model parses raw sentences"),
         (["parse", "--text", "fish(det)"], "'fish' has no reading 'det'"),
         (["parse", "--text", "a", "--model", "nope"], "nope: no such file"),
@@ -79,7 +83,7 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("name", ["paper", "ewt"])
+@pytest.mark.parametrize("name", ["paper", "atis"])
 def test_the_c_header_infers_exactly(command, tmp_path, name):
     header = tmp_path / "weights.h"
     assert (
@@ -110,7 +114,12 @@ def test_verilog_reads_the_memory_image(tmp_path):
         end endmodule""")
     run_tool("iverilog", ["t.v"], tmp_path)
     found = list(map(int, run_tool("vvp", ["a.out"], tmp_path).split()))
-    assert found == np.vstack(network.layers).ravel().tolist()
+    assert (
+        found
+        == np.vstack([np.pad(w, ((0, 0), (0, lanes - w.shape[1]))) for w in network.layers])
+        .ravel()
+        .tolist()
+    )
 
 
 def test_the_page_steps_through_both_kinds_of_parse(command, tmp_path):
@@ -142,4 +151,4 @@ def test_the_page_steps_through_both_kinds_of_parse(command, tmp_path):
         assert tab.locator("#arcs .arc text").all_text_contents() == ["nsubj", "root"]
 
         tab.locator("select").select_option(index=2)
-        assert "no rule applies" in tab.locator("#outcome.failed").inner_text()
+        assert "the lexicon lacks 4" in tab.locator("#outcome.failed").inner_text()

@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 
 from parsegate import ParsegateError, marcus
-from pysim.marcus.dependency import transitions
-from pysim.marcus.dependency.model import DependencyModel, score
-from pysim.marcus.dependency.transitions import HEAD
+from pysim.marcus.dependency import tagging, transitions
+from pysim.marcus.dependency.model import DependencyModel
+from pysim.marcus.dependency.result import Dependencies
+from pysim.marcus.dependency.scoring import score
+from pysim.marcus.dependency.transitions import HEAD, TAG
+from pysim.marcus.dependency.vocabulary import COLUMNS
 from pysim.text.treebank import Sentence, Word, parse_conllu, read_treebank
 from tests.marcus.toy_treebank import toy_treebank
 
@@ -64,11 +67,17 @@ def test_the_kernel_equals_the_plain_network_and_always_gives_a_tree(name):
     model = marcus.load_model(name)
     chance = np.random.default_rng(0)
     for length in (1, 2, 3, 9, 25):
-        words, tags = (
-            chance.integers(0, model.vocabulary.size(t), length) for t in ("word", "tag")
-        )
-        heads, moves = model.arcs(words, tags, [length])
-        nodes = transitions.new_nodes(words, tags)
+        rows = np.column_stack(
+            [chance.integers(0, model.vocabulary.size(c), length) for c in COLUMNS]
+        ).astype(np.int32)
+        rows[::2, TAG] = 0
+        heads, moves, tags = model.arcs(rows, [length])
+        guesses = tagging.guess(model.tagger, rows, [length])
+        nodes = transitions.new_nodes(rows[:, 0], tags)
+        rows[:, tagging.GUESS] = guesses + 2
+        features = tagging.feature_array(model.tagger.features)
+        seen = tagging.observe_all(rows, np.array([0, length]), features)
+        assert [model.tagger.scores(v, use_float=False).argmax() for v in seen] == guesses.tolist()
         assert len(list(model.steps(nodes, 1, length + 1, use_float=False))) == 2 * length - 1
         assert (heads.tolist(), moves.tolist()) == tuple(nodes[1:, HEAD:].T.tolist())
         assert heads.tolist().count(0) == 1
@@ -92,18 +101,23 @@ def test_only_heads_and_labels_change_and_the_old_ones_are_not_read():
 def test_scores_count_every_word():
     arcs = [(2, "nmod:poss"), (0, "root"), (2, "obj"), (2, "punct")]
     words = [Word(n, "x", head=head, deprel=label) for n, (head, label) in enumerate(arcs, 1)]
-    found = score([Sentence(words)], [2, 0, 2, 3], ["nmod", "root", "obl", "punct"])
-    assert found == (75, 25, 50, 4, 1)
-
-
-def test_untagged_words_are_refused():
-    with pytest.raises(ParsegateError, match="no UPOS tags"):
-        marcus.parse(Sentence([Word(1, "flights")]), "atis")
+    labels = ["nmod", "root", "obl", "punct"]
+    found = Dependencies(None, Sentence(words), [2, 0, 2, 3], labels, [])
+    assert score([Sentence(words)], [found]) == (75, 25, 50, 4, 1, 100, 100)
+    joined = Dependencies(None, Sentence([*words[:2], Word(3, "xx")]), [2, 0, 2], labels[:3], [])
+    assert score([Sentence(words)], [joined]).uas == pytest.approx(100 * 2 * 2 / (4 + 3))
 
 
 @pytest.mark.parametrize(
     "change",
-    [{"features": [["s9", "word", 5]]}, {"left_moves": 0}, {"tags": ["x"]}, {"shifts": [99]}],
+    [
+        {"features": [["s9", "word", 5]]},
+        {"tagger.features": [["w+1", "guess", 5]]},
+        {"guesses": 0},
+        {"left_moves": 0},
+        {"tags": ["x"]},
+        {"shifts": [99]},
+    ],
 )
 def test_a_model_with_bad_settings_is_refused(change):
     file = marcus.load_model("atis").to_file()
@@ -112,16 +126,18 @@ def test_a_model_with_bad_settings_is_refused(change):
 
 
 @pytest.mark.parametrize(
-    ("name", "folder", "las", "size"),
-    [("atis", "Atis", 89.5, 200_000), ("ewt", "EWT", 86.5, 400_000)],
+    ("name", "folder", "las", "from_words", "size"),
+    [("atis", "Atis", 89.3, 88, 260_000), ("ewt", "EWT", 87.8, 82, 920_000)],
 )
-def test_the_shipped_models_accuracy(corpus, name, folder, las, size):
+def test_the_shipped_models_accuracy(corpus, name, folder, las, from_words, size):
     dev = corpus / f"UD_English-{folder}" / "dev.conllu.gz"
     model = marcus.load_model(name)
     assert marcus.evaluate(dev, model).las >= las
+    assert marcus.evaluate(dev, model, given="words").las >= from_words
+    assert marcus.evaluate(dev, model, given="text").word_splits >= 98
     assert model.weight_bytes <= size
     assert "CC BY-SA 4.0" in model.credit
 
     sentences = read_treebank(dev)[:500]
     bare = [Sentence([w._replace(xpos="_", feats="_") for w in s.words]) for s in sentences]
-    assert score(sentences, *model.heads_and_labels(bare)).las > las - 4
+    assert score(sentences, marcus.parse_all(bare, model)).las > las - 4

@@ -94,12 +94,32 @@ def test_word_salad_ends_and_is_mostly_rejected():
 )
 def test_any_rule_file_can_be_learned_in_each_way(brackets, method, optimiser):
     model = marcus.train_rules(brackets, method=method, optimiser=optimiser)
-    assert model.network.sizes == [4, 8, 3]
+    assert model.network.sizes == [5, 8, 3]
     for engine in ("float", "model"):
         tree = marcus.parse("[[]]", model, engine=engine).tree
         assert str(tree) == "(S (PAIR (open [) (PAIR (open [) (close ])) (close ])))"
         assert not marcus.parse("[]]", model, engine=engine).accepted
     assert marcus.agreement(model, count=20) == 100
+
+
+def test_the_shipped_network_sees_no_packets():
+    model = marcus.load_model()
+    view = marcus.parse(CASES[1][0]).run.states[3].view
+    assert not set(model.sight.stack_names) & set(model.grammar.packets)
+    assert model.sight.encode(view) == model.sight.encode(view._replace(packets=0))
+    assert model.sight.encode(view) != model.sight.encode(view._replace(traits=0))
+
+
+def test_packets_are_seen_when_asked_for_or_when_the_tree_does_not_tell_the_rule(brackets):
+    assert marcus.train_rules(brackets, packets=True).sight.stack_names == ["inside"]
+    brackets.write_text(
+        "features open close\nstart S even\nrule done in even: [end] -> stop\n"
+        "rule first in even: [open] -> attach, activate odd\n"
+        "rule second in odd: [open] -> attach, activate even\n"
+    )
+    model = marcus.train_rules(brackets)
+    assert (model.traits, model.to_file().version) == (None, 1)
+    assert [marcus.parse("[" * n, model).accepted for n in (3, 4)] == [False, True]
 
 
 def test_training_is_seeded(brackets):

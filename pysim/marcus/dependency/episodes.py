@@ -2,46 +2,59 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numba import njit
 
+from pysim.marcus.dependency.inference import Array
 from pysim.marcus.dependency.transitions import (
     BELOW,
     LEFT,
     RIGHT,
     SHIFT,
     UNKNOWN,
-    Array,
+    WORD,
     advance,
     allowed,
     arcs_lost,
+    feature_array,
     new_nodes,
     observe,
 )
-from pysim.marcus.dependency.vocabulary import Feature, Vocabulary, feature_array, tag_variants
+from pysim.marcus.dependency.vocabulary import Feature, Vocabulary, tag_variants
 from pysim.text.treebank import Sentence
 
 # How often a sentence is shown with each of `tag_variants`, so that sparser files parse too.
 _VARIANT_ODDS = (0.91, 0.03, 0.02, 0.04)
+# How often it is shown with guessed tags instead. More costs accuracy with true tags.
+_GUESSED = 0.2
 # Sentences take turns in this many batches, so that successive batches are not alike.
 _TURNS = 4
 
 
+def hide_words(forms: Array, dropout: float, random: np.random.Generator) -> Array:
+    """Make some words unknown, and the rare ones most often."""
+    rarity = 1 / (1 + np.bincount(forms)[forms])
+    return np.where(random.random(len(forms)) < dropout + rarity, UNKNOWN, forms)
+
+
 class Episodes:
+    """With `guesses`, which has a tag for each word, some sentences are shown with those."""
+
     def __init__(
-        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, features: Sequence[Feature]
+        self,
+        sentences: Sequence[Sentence],
+        vocabulary: Vocabulary,
+        features: Sequence[Feature],
+        guesses: Array | None = None,
     ) -> None:
         words = [word for sentence in sentences for word in sentence.words]
         self.features = feature_array(features)
         self.kinds = vocabulary.kinds
         self.lengths = np.array([len(sentence.words) for sentence in sentences])
         self.bounds = np.cumsum([1, *self.lengths])
-        self.forms, _ = vocabulary.encode(words)
-        counts = Counter(self.forms.tolist())
-        self.rarity = np.array([1 / (1 + counts[form]) for form in self.forms.tolist()])
+        self.forms, self.guesses = vocabulary.encode(words)[:, WORD], guesses
         self.tags = np.array([[*map(vocabulary.tag_number, tag_variants(w[3:6]))] for w in words])
         moves = {
             pair: move
@@ -59,10 +72,13 @@ class Episodes:
         self, batch: int, word_dropout: float, random: np.random.Generator
     ) -> Iterator[Batch]:
         """Batches that parse every sentence once. Each must be given its scores before the next."""
-        hidden = random.random(len(self.forms)) < word_dropout + self.rarity
+        forms = hide_words(self.forms, word_dropout, random)
         variants = np.repeat(random.choice(4, len(self.lengths), p=_VARIANT_ODDS), self.lengths)
         tags = self.tags[np.arange(len(variants)), variants]
-        nodes = new_nodes(np.where(hidden, UNKNOWN, self.forms), tags)
+        if self.guesses is not None:
+            guessed = np.repeat(random.random(len(self.lengths)) < _GUESSED, self.lengths)
+            tags = np.where(guessed, self.guesses, tags)
+        nodes = new_nodes(forms, np.maximum(tags, UNKNOWN))
         order = random.permutation(np.flatnonzero(self.lengths > 1))
         states = np.column_stack(
             [self.bounds[order], self.bounds[order] + 1, self.bounds[order + 1]]

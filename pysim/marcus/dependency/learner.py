@@ -2,40 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
-from pysim.marcus.dependency.episodes import Batch
-from pysim.marcus.dependency.model import CEILING, FloatWeights
+from pysim.marcus.dependency.classifier import CEILING, Classifier, FloatWeights, table_heights
+from pysim.marcus.dependency.inference import Array
 from pysim.marcus.dependency.recipes import Recipe
-from pysim.marcus.dependency.transitions import Array
-from pysim.marcus.dependency.vocabulary import RESERVED, TABLES, Feature, Vocabulary
+from pysim.marcus.dependency.vocabulary import Feature
 
 _NOISE = 1 << 21
 _TRUST = 0.7
 
 
+class LabelledSteps(NamedTuple):
+    """Rows of feature `values`, and for each output whether it is `legal` and among the `best`."""
+
+    values: Array
+    legal: Array
+    best: Array
+
+
 class Learner:
+    """A table that has a matrix in `parts` is trained as that matrix times its parts' vectors."""
+
     def __init__(
         self,
         recipe: Recipe,
-        vocabulary: Vocabulary,
         features: Sequence[Feature],
+        parts: Mapping[str, Any],
+        outputs: int,
         random: np.random.Generator,
     ) -> None:
-        self.recipe, self.random = recipe, random
-        self.tag_parts = _tag_parts(vocabulary)
-        self.counts = [sum(feature.table == table for feature in features) for table in TABLES]
-        inputs = sum(recipe.dimensions[feature.table] for feature in features)
-        heights = {table: vocabulary.size(table) for table in TABLES}
-        heights["tag"] = self.tag_parts.shape[1]
-        self.embeddings = [
-            self._normal((heights[table], recipe.dimensions[table]), 0.2) for table in TABLES
+        self.recipe, self.features, self.random = recipe, features, random
+        heights = table_heights(features)
+        self.names = list(heights)
+        self.parts = [
+            parts[name][:rows] if name in parts else None for name, rows in heights.items()
         ]
-        sizes = list(pairwise([inputs, *recipe.hidden, len(vocabulary.labels)]))
+        self._wholes = [None if part is None else part.T.tocsr() for part in self.parts]
+        self.counts = [sum(feature.table == name for feature in features) for name in heights]
+        inputs = sum(recipe.dimensions[feature.table] for feature in features)
+        self.embeddings = [
+            self._normal((rows if part is None else part.shape[1], recipe.dimensions[name]), 0.2)
+            for (name, rows), part in zip(heights.items(), self.parts, strict=True)
+        ]
+        sizes = list(pairwise([inputs, *recipe.hidden, outputs]))
         self.weights = [self._normal(shape, shape[0] ** -0.5) for shape in sizes]
         self.biases = [np.zeros(width, np.float32) for _, width in sizes]
         self._parameters = [*self.embeddings, *self.weights, *self.biases]
@@ -49,20 +64,19 @@ class Learner:
         }
 
     def tables(self) -> list[Array]:
-        """The embedding of each value, in the order of `TABLES`."""
-        words, tag_parts, *others = self.embeddings
-        return [words, self.tag_parts @ tag_parts, *others]
+        """The embedding of each value, in the order of `names`."""
+        return _products(self.parts, self.embeddings)
 
-    def snapshot(self) -> FloatWeights:
+    def classifier(self) -> Classifier:
         tables = [table.astype(np.float16) for table in self.tables()]
-        layers = [np.vstack(pair) for pair in zip(self.weights, self.biases, strict=True)]
-        return FloatWeights(
-            dict(zip(TABLES, tables, strict=True)), [layer.astype(np.float16) for layer in layers]
-        )
+        pairs = zip(self.weights, self.biases, strict=True)
+        layers = [np.vstack(pair).astype(np.float16) for pair in pairs]
+        real = FloatWeights(dict(zip(self.names, tables, strict=True)), layers)
+        return Classifier.quantised(self.features, real, folded=self.recipe.folded)
 
-    def learn(self, batch: Batch, rate: float, advice: Array | None = None) -> Array:
-        """Take one step toward the batch's best moves, and toward the odds that teachers give as
-        `advice`. Returns the odds that each move had before the step."""
+    def learn(self, batch: LabelledSteps, done: float, advice: Array | None = None) -> Array:
+        """Take one step toward the best outputs, and toward the odds that teachers give as
+        `advice`, when the share `done` of training is over. Returns the odds before the step."""
         tables = self.tables()
         groups = np.split(batch.values, np.cumsum(self.counts)[:-1], axis=1)
         parts = [t.take(g, axis=0).reshape(len(g), -1) for t, g in zip(tables, groups, strict=True)]
@@ -96,7 +110,8 @@ class Learner:
         column = 0
         for gradient, group in zip(table_gradients, groups, strict=True):
             column = _scatter(gradient, np.ascontiguousarray(group), error, column)
-        table_gradients[1] = self.tag_parts.T @ table_gradients[1]
+        table_gradients = _products(self._wholes, table_gradients)
+        rate = self.recipe.learning_rate * min(done * 50, 1 - done)
         self._update([*table_gradients, *weight_gradients, *bias_gradients], rate)
         return np.asarray(odds)
 
@@ -117,17 +132,8 @@ class Learner:
         return np.reshape(self._masks[rate][start : start + shape[0] * shape[1]], shape)
 
 
-def _tag_parts(vocabulary: Vocabulary) -> Array:
-    """Which parts each tag has. Its embedding is their sum, so rare tags learn from common ones."""
-    tags = [[f"reserved {number}"] for number in range(RESERVED)]
-    for upos, xpos, feats in vocabulary.tags:
-        tags.append([f"upos {upos}", f"xpos {xpos}", f"{upos} {xpos} {feats}", *feats.split("|")])
-    columns: dict[str, int] = {}
-    places = [[columns.setdefault(part, len(columns)) for part in parts] for parts in tags]
-    matrix = np.zeros((len(tags), len(columns)), np.float32)
-    for row, place in zip(matrix, places, strict=True):
-        row[place] = 0.6
-    return matrix
+def _products(matrices: Sequence[Any], tables: Sequence[Array]) -> list[Array]:
+    return [t if m is None else m @ t for m, t in zip(matrices, tables, strict=True)]
 
 
 @njit(cache=True, fastmath=True)

@@ -9,13 +9,12 @@ state is three row numbers: the top of the stack, the front of the buffer, the s
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from pysim.marcus.dependency.inference import Array, Kernel, infer, workspace
 
 SHIFT, LEFT, RIGHT = range(3)
 ABSENT, UNKNOWN = range(2)
@@ -35,6 +34,18 @@ COLUMNS = MOVE + 1
 
 FAR = 10
 """Distances from this one up are alike."""
+
+
+def feature_array(features: Iterable[tuple[str, str, int]]) -> Array:
+    """For the kernels: each feature's place, field and size."""
+    return np.array(
+        [(PLACES.index(p), FIELDS.index(field), n) for p, field, n in features], np.int32
+    )
+
+
+def exists(feature: tuple[str, str, int]) -> bool:
+    place, field, _ = feature
+    return place in (PLACES[:2] if field == "distance" else PLACES) and field in FIELDS
 
 
 def new_nodes(words: Array, tags: Array) -> Array:
@@ -107,43 +118,11 @@ def arcs_lost(nodes: Array, top: int, front: int, end: int, heads: Array) -> tup
     return shift, left, orphans + (heads[top] >= front)
 
 
-@njit(cache=True, inline="always")
-def _copy(target: Array, source: Array) -> None:
-    """Much faster than slice assignment, which checks for overlap and broadcasts."""
-    for index in range(len(target)):
-        target[index] = source[index]
-
-
-@njit(cache=True, inline="always")
-def _add_rows(sums: Array, weights: Array, active: Array, levels: Array, width: int) -> None:
-    for index in range(len(active)):
-        source, level = active[index], levels[index]
-        for unit in range(width):
-            sums[unit] += level * weights[source, unit]
-
-
 @njit(cache=True)
-def parse_all(
-    nodes: Array,
-    bounds: Array,
-    features: Array,
-    kinds: Array,
-    rows: Array,
-    biases: Array,
-    weights: Array,
-    widths: Array,
-    shifts: Array,
-    ceiling: int,
-) -> None:
-    """Parse the sentences between successive `bounds`, in integers, as `Perceptron.scores` would.
-
-    `rows` holds what each value of each feature adds to the first layer's sums. `weights[i]`
-    leads from layer i to the next. The `biases` include the half that rounds.
-    """
+def parse_all(nodes: Array, bounds: Array, features: Array, kinds: Array, kernel: Kernel) -> None:
+    """Parse the sentences between successive `bounds`, in integers."""
     values = np.empty(len(features), np.int32)
-    sums = np.empty(biases.shape[1], np.int32)
-    active = np.empty(biases.shape[1], np.uint32)
-    levels = np.empty(biases.shape[1], np.int32)
+    sums, active, levels = workspace(kernel)
     for sentence in range(len(bounds) - 1):
         top, front, end = 0, bounds[sentence], bounds[sentence + 1]
         while front < end or nodes[top, BELOW]:
@@ -151,19 +130,7 @@ def parse_all(
                 top, front = advance(nodes, top, front, 0, SHIFT)
                 continue
             observe(nodes, top, front, end, features, values)
-            _copy(sums, biases[0])
-            for index in range(len(features)):
-                row = np.uint32(features[index, 3] + values[index])
-                for unit in range(rows.shape[1]):
-                    sums[unit] += rows[row, unit]
-            for layer in range(len(shifts)):
-                count = 0
-                for unit in range(widths[layer]):
-                    level = min(sums[unit] >> shifts[layer], ceiling)
-                    active[count], levels[count] = unit, level
-                    count += level > 0
-                _copy(sums, biases[layer + 1])
-                _add_rows(sums, weights[layer], active[:count], levels, widths[layer + 1])
+            infer(kernel, values, sums, active, levels)
             can = allowed(nodes, top, front, end)
             move, best = 0, -(1 << 40)
             for unit in range(len(kinds)):

@@ -9,57 +9,78 @@ import numpy as np
 
 from pysim.errors import ParsegateError
 from pysim.marcus.dependency.model import DependencyModel
-from pysim.marcus.dependency.result import Dependencies
+from pysim.marcus.dependency.result import Dependencies, tag_names, with_punctuation, words_to_parse
+from pysim.marcus.dependency.vocabulary import COLUMNS
 from pysim.marcus.network import Perceptron
-from pysim.marcus.wire import MarcusWire, sentence_request
+from pysim.marcus.wire import MarcusWire, join_fields, sentence_request, split_fields
 from pysim.text.treebank import Sentence
 from pysim.wire.protocol import Request, Response, Status, status_of
 
 
 class DependencyWire(MarcusWire):
-    """A token is a word's number, then its tag's. The results are each word's head and move."""
+    """A token has a word's numbers, in `token_fields`. The results are each word's head and move,
+    and from a model with a tagger its tag."""
 
     WORD_BITS = 16
     lanes: int
 
     def __init__(self, model: DependencyModel, lanes: int, max_len: int) -> None:
-        super().__init__(model.network, lanes, max_len)
-        if model.vocabulary.size("word") > 1 << self.WORD_BITS:
+        super().__init__(model.networks, lanes, max_len)
+        self.model, vocabulary = model, model.vocabulary
+        if vocabulary.size("word") > 1 << self.WORD_BITS:
             raise ParsegateError(f"a core knows at most {1 << self.WORD_BITS:,} words")
-        self.model = model
-        self.token_bits = self.WORD_BITS + model.vocabulary.size("tag").bit_length()
+        self.token_fields = {
+            name: vocabulary.size(name).bit_length() for name in vocabulary.columns
+        }
+        self.token_fields["word"] = self.WORD_BITS
+        self.token_bits = sum(self.token_fields.values())
         self.max_results = max_len
-        moves = len(model.vocabulary.labels)
+        moves = len(vocabulary.labels)
         self.result_fields = {"head": max_len.bit_length(), "move": (moves - 1).bit_length()}
+        self.result_fields |= {"tag": self.token_fields["tag"]} if model.tagger else {}
+
+    def token(self, numbers: Sequence[int]) -> int:
+        return join_fields(numbers, self.token_fields.values())
+
+    def numbers(self, token: int) -> list[int]:
+        return split_fields(token, self.token_fields.values())
 
     def knows(self, token: int) -> bool:
-        tag, word = divmod(token, 1 << self.WORD_BITS)
-        return word < self.model.vocabulary.size("word") and tag < self.model.vocabulary.size("tag")
+        sizes = map(self.model.vocabulary.size, self.token_fields)
+        return not token >> self.token_bits and all(map(int.__lt__, self.numbers(token), sizes))
 
-    def parser(self, network: Perceptron) -> Callable[[Sequence[int]], Response]:
-        model = replace(self.model, network=network)
+    def parser(self, networks: Sequence[Perceptron]) -> Callable[[Sequence[int]], Response]:
+        pairs = zip(self.model.classifiers.values(), networks, strict=True)
+        parser, *taggers = (replace(classifier, network=network) for classifier, network in pairs)
+        model = replace(self.model, parser=parser, tagger=taggers[0] if taggers else None)
 
         def parse(tokens: Sequence[int]) -> Response:
-            tags, words = np.divmod(np.array(tokens, np.int64), 1 << self.WORD_BITS)
-            heads, moves = model.arcs(words, tags, [len(tokens)])
-            return [
-                Status.ACCEPT,
-                *map(self.pack, zip(heads.tolist(), moves.tolist(), strict=True)),
-            ]
+            rows = np.zeros((len(tokens), len(COLUMNS)), np.int32)
+            for row, token in zip(rows, tokens, strict=True):
+                row[: len(self.token_fields)] = self.numbers(token)
+            results = np.column_stack(model.arcs(rows, [len(tokens)])).tolist()
+            return [Status.ACCEPT, *map(self.pack, results)]
 
         return parse
 
     def request(self, sentence: Sentence) -> Request:
-        words, tags = self.model.vocabulary.encode(sentence.words)
-        return sentence_request((words | tags.astype(np.int64) << self.WORD_BITS).tolist())
+        rows = self.model.vocabulary.encode(words_to_parse(self.model, sentence))
+        return sentence_request(map(self.token, rows.tolist()))
 
     def decode(
         self, sentence: Sentence, response: Response, cycles: int | None = None
     ) -> Dependencies:
-        status, labels = status_of(response), self.model.vocabulary.labels
-        arcs = [self.unpack(word) for word in response[1:]]
-        length = len(sentence.words) if status == Status.ACCEPT else 0
-        if len(arcs) != length or any(head > length or move >= len(labels) for head, move in arcs):
+        status, words = status_of(response), words_to_parse(self.model, sentence)
+        labels, tags = self.model.vocabulary.labels, tag_names(self.model)
+        arcs = [[*self.unpack(word), 0][:3] for word in response[1:]]
+        length = len(words) if status == Status.ACCEPT else 0
+        fit = all(
+            head <= length and move < len(labels) and tag < len(tags) for head, move, tag in arcs
+        )
+        if len(arcs) != length or not fit or (arcs and all(head for head, _, _ in arcs)):
             raise ParsegateError("the core's response does not fit this model and sentence")
-        heads, names = [head for head, _ in arcs], [labels[move] for _, move in arcs]
-        return Dependencies(self.model, sentence, heads, names, status, cycles)
+        heads = [head for head, _, _ in arcs]
+        names = [labels[move] for _, move, _ in arcs], [tags[tag] for _, _, tag in arcs]
+        return with_punctuation(
+            Dependencies(self.model, sentence, heads, *names, status, cycles), words
+        )

@@ -57,7 +57,7 @@ class EnglishLexicon:
     text: str
 
     def readings(self, word: str) -> list[WordReading]:
-        return [*self.common.get(_key(word), ()), *self.rare.get(_key(word), ())]
+        return [*self.common.get(word_key(word), ()), *self.rare.get(word_key(word), ())]
 
     @cached_property
     def counts(self) -> dict[WordReading, int]:
@@ -98,7 +98,9 @@ class EnglishLexicon:
             elif match["hint"]:
                 readings = [self._hinted(word, match["hint"], readings or self.open_readings)]
             else:
-                readings = list(self.common.get(_key(word), readings))[: 1 if only_first else None]
+                readings = list(self.common.get(word_key(word), readings))[
+                    : 1 if only_first else None
+                ]
             if readings:
                 tokens.append(Token(word, Code.of(readings), readings))
             else:
@@ -115,7 +117,7 @@ class EnglishLexicon:
         return fitting[0]
 
 
-def _key(word: str) -> str:
+def word_key(word: str) -> str:
     return unicodedata.normalize("NFC", word).casefold().replace("’", "'")
 
 
@@ -133,9 +135,9 @@ def lexicon_from_text(
         entries = rare if colon > 1 and statement.accept("rare") else common
         words = []
         while statement.position < colon:
-            if not re.fullmatch(rf"{_WORD}|\S", _key(statement.next)):
+            if not re.fullmatch(rf"{_WORD}|\S", word_key(statement.next)):
                 raise statement.error(f"a sentence would split {statement.next[:64]!r} into pieces")
-            words.append(_key(statement.take()))
+            words.append(word_key(statement.take()))
         statement.accept(":")
         names: list[str] = []
         while statement.next or not names:

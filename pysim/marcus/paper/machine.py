@@ -25,13 +25,18 @@ class Item(NamedTuple):
 
 NOTHING = Item(0, Code(END))
 ROOT = 2
+ROOT_TRAITS = 1
 
 
 class StackFrame(NamedTuple):
     item: Item
     packets: int
+    traits: int
     below: StackFrame | None
     depth: int
+
+    def showing(self, traits: int) -> StackFrame:
+        return StackFrame(self.item, self.packets, self.traits | traits, self.below, self.depth)
 
     def downward(self) -> Iterator[StackFrame]:
         frame: StackFrame | None = self
@@ -51,9 +56,10 @@ class Record(NamedTuple):
 
 
 class View(NamedTuple):
-    """All that a rule or the network can see."""
+    """All that a rule or a network can see: the top node, and the buffer's window."""
 
     packets: int
+    traits: int
     codes: tuple[Code, ...]
 
 
@@ -66,7 +72,8 @@ class Configuration(NamedTuple):
 
     @property
     def view(self) -> View:
-        return View(self.top.packets, tuple(item.code for item in self.buffer[:WINDOW]))
+        codes = tuple(item.code for item in self.buffer[:WINDOW])
+        return View(self.top.packets, self.top.traits, codes)
 
 
 class Limits(NamedTuple):
@@ -107,7 +114,7 @@ class Machine:
         self.records: list[Record] = []
 
     def start(self) -> Configuration:
-        root = StackFrame(Item(ROOT, Code(0)), self.grammar.start_packets, None, 1)
+        root = StackFrame(Item(ROOT, Code(0)), self.grammar.start_packets, ROOT_TRAITS, None, 1)
         return self._filled(Configuration(root, (), 0, ROOT))
 
     def fire(self, state: Configuration, rule: int) -> Configuration:
@@ -120,31 +127,33 @@ class Machine:
         top, buffer, read, last_node = state
         first = buffer[0]
         self._check(state, action.op)
+        trait = self.grammar.trait_given[action]
         match action.op:
             case Op.CREATE | Op.INSERT:
                 last_node += 2
                 item = Item(last_node, Code(action.bits))
                 self._record(Record(action.op, action.name, last_node))
                 if action.op == Op.CREATE:
-                    top = StackFrame(item, 0, top, top.depth + 1)
+                    top = StackFrame(item, 0, trait, top, top.depth + 1)
                 else:
                     buffer = (item, *buffer)
             case Op.ATTACH if first.node:
                 self._record(Record(Op.ATTACH, action.name, top.item.node, first.node))
-                buffer = buffer[1:]
+                top, buffer = top.showing(trait), buffer[1:]
             case Op.LABEL:
                 self._record(Record(Op.LABEL, action.name, top.item.node))
+                top = top.showing(trait)
             case Op.DROP if top.below:
                 top, buffer = top.below, (top.item, *buffer)
             case Op.HOLD:
-                top, buffer = StackFrame(first, 0, top, top.depth + 1), buffer[1:]
+                top, buffer = StackFrame(first, 0, 0, top, top.depth + 1), buffer[1:]
             case Op.SWITCH:
                 buffer = (buffer[1], first, *buffer[2:])
             case Op.MARK:
                 code = Code(first.code.sure | action.bits, first.code.unsure & ~action.bits)
                 buffer = (Item(first.node, code), *buffer[1:])
             case Op.ACTIVATE:
-                top = StackFrame(top.item, action.bits, top.below, top.depth)
+                top = StackFrame(top.item, action.bits, top.traits, top.below, top.depth)
             case Op.STOP:
                 raise Halt(Status.ACCEPT)
         return Configuration(top, buffer, read, last_node)

@@ -12,21 +12,23 @@ from numpy.typing import NDArray
 
 from pysim.errors import check_choice
 from pysim.fixed import Range, winner
-from pysim.marcus.network import VERSIONS, Perceptron
+from pysim.marcus.network import Perceptron
 from pysim.marcus.paper.lexicon import EnglishLexicon, lexicon_from_text
 from pysim.marcus.paper.machine import View, by_rules
 from pysim.marcus.paper.rules import PacketGrammar, grammar_from_text
+from pysim.marcus.paper.sight import OFF, ON, Sight
 from pysim.modelfile import ModelFile
 from pysim.text.files import PathLike
 
-OFF, UNSURE, ON = range(3)
-"""The papers' input values -1, 0 and +1, moved up by one so that most inputs are 0."""
 INPUTS = Range(OFF, ON)
 
 OUTPUT_SCALE = 6
 """An integer output is the float output's sum times this."""
 FLOOR = -9
 """If no integer output reaches this, which is an activation of -0.64, no rule fires."""
+
+RAMP = 5.0
+"""In fixed point, a straight ramp over this range of sums stands in for the logistic curve."""
 
 CONTROLS = ("fixed", "float", "rules")
 """What can pick the rules: the network in either arithmetic, or their own patterns."""
@@ -42,17 +44,15 @@ class Verdict(NamedTuple):
     """The distance from the ideal output, which is 1 for the winner and -1 for the rest."""
 
 
-def encode(grammar: PacketGrammar, view: View) -> list[int]:
-    """The network's inputs: the top node's packets, then features of the buffer's places."""
-    values = [ON * (view.packets >> packet & 1) for packet in range(len(grammar.packets))]
-    for place, bit in grammar.inputs:
-        sure, unsure = view.codes[place]
-        values.append(ON if sure >> bit & 1 else unsure >> bit & 1)
-    return values
-
-
 def logistic(sums: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(0.5 + 0.5 * np.tanh(sums / 2))
+
+
+def ramp(sums: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(np.clip(sums / RAMP, 0, 1))
+
+
+ACTIVATIONS = {"logistic": logistic, "ramp": ramp}
 
 
 def strength(verdicts: Sequence[Verdict]) -> float:
@@ -66,8 +66,20 @@ class PaperModel:
     lexicon: EnglishLexicon
     network: Perceptron
     float_layers: Sequence[NDArray[np.float32]]
+    traits: Sequence[str] | None = None
+    """What the network sees of the stack's top node. With None, it sees the node's packets."""
+    activation: str = "logistic"
+    """Of the float network's hidden units."""
 
     KIND: ClassVar[str] = "marcus-rules"
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight(self.grammar, self.traits)
+
+    @property
+    def networks(self) -> list[Perceptron]:
+        return [self.network]
 
     @property
     def weight_bytes(self) -> int:
@@ -84,13 +96,14 @@ class PaperModel:
         return {name: lru_cache(1 << 15)(j) for name, j in zip(CONTROLS, judges, strict=True)}
 
     def _by_integers(self, view: View) -> Verdict:
-        scores = self.network.scores(encode(self.grammar, view))
+        scores = self.network.scores(self.sight.encode(view))
         best = int(winner(scores))
         return _verdict(scores / OUTPUT_SCALE, best, fires=scores[best] >= FLOOR)
 
     def _by_floats(self, view: View) -> Verdict:
         first, second = self.float_layers
-        hidden = logistic(np.divide(encode(self.grammar, view), ON) @ first[:-1] + first[-1])
+        inputs = np.divide(self.sight.encode(view), ON)
+        hidden = ACTIVATIONS[self.activation](inputs @ first[:-1] + first[-1])
         sums = hidden @ second[:-1] + second[-1]
         return _verdict(sums, int(sums.argmax()), fires=sums.max() * OUTPUT_SCALE >= FLOOR)
 
@@ -102,10 +115,15 @@ class PaperModel:
         self.to_file().write(path)
 
     def to_file(self) -> ModelFile:
+        """A model that format 1 can hold keeps its bytes, and so its build ID."""
         texts = {"rules": self.grammar.text, "lexicon": self.lexicon.text}
         floats = {f"float.layer{index}": layer for index, layer in enumerate(self.float_layers)}
         settings, arrays = texts | self.network.settings(), self.network.arrays() | floats
-        return ModelFile(self.KIND, VERSIONS[self.KIND], settings, arrays)
+        if self.traits is None and self.activation == "logistic":
+            return ModelFile(self.KIND, 1, settings, arrays)
+        settings["activation"] = self.activation
+        settings |= {} if self.traits is None else {"traits": list(self.traits)}
+        return ModelFile(self.KIND, 2, settings, arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile) -> PaperModel:
@@ -113,13 +131,18 @@ class PaperModel:
         lexicon = lexicon_from_text(
             file.setting("lexicon", str), grammar, f"{file.source} (lexicon)"
         )
-        network = Perceptron.from_file(file, len(grammar.input_names), len(grammar.rules))
+        traits = file.strings("traits") if "traits" in file.settings else None
+        activation = file.setting("activation", str) if file.version > 1 else "logistic"
+        if activation not in ACTIVATIONS or not set(traits or ()) <= set(grammar.traits):
+            raise file.damaged("its activation or one of its traits is unknown")
+        inputs = len(Sight(grammar, traits).input_names)
+        network = Perceptron.from_file(file, inputs, len(grammar.rules))
         if len(network.layers) != 2:
             raise file.damaged("it must have one hidden layer")
         floats = [
             file.array(f"float.layer{n}", layer.shape) for n, layer in enumerate(network.layers)
         ]
-        return cls(grammar, lexicon, network, floats)
+        return cls(grammar, lexicon, network, floats, traits, activation)
 
 
 def _verdict(sums: NDArray[Any], best: int, *, fires: bool) -> Verdict:

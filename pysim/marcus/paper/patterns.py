@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pysim.marcus.paper.generation import sentences
 from pysim.marcus.paper.lexicon import Code, EnglishLexicon
 from pysim.marcus.paper.machine import NOTHING, View, by_rules, run
-from pysim.marcus.paper.model import encode
 from pysim.marcus.paper.rules import WINDOW, Op, PacketGrammar, Template, Test
+from pysim.marcus.paper.sight import Sight, Top
 
 METHODS = ("both", "deductive", "inductive")
 
@@ -41,17 +41,36 @@ class _Example(NamedTuple):
     weight: float = 1.0
 
 
-def patterns(grammar: PacketGrammar, lexicon: EnglishLexicon, method: str, seed: int) -> Patterns:
-    source = _Source(grammar, lexicon, random.Random(seed))
+def traces(grammar: PacketGrammar, lexicon: EnglishLexicon, seed: int) -> list[tuple[View, int]]:
+    """The rule-based parser's steps through random sentences."""
+    steps: list[tuple[View, int]] = []
+    for sentence in islice(sentences(grammar, lexicon, seed), _SENTENCES):
+        trace = run(grammar, [Code(reading.features) for reading in sentence], by_rules(grammar))
+        steps += zip((state.view for state in trace.states), trace.fired, strict=False)
+    return steps
+
+
+def patterns(
+    sight: Sight, lexicon: EnglishLexicon, steps: Sequence[tuple[View, int]], method: str, seed: int
+) -> Patterns:
+    grammar = sight.grammar
+    # Nodes that look alike count as one, which has the packets of them all.
+    alike = sight.merged({view[:2] for view, _ in steps})
+    tops = set(alike.values())
+    if sight.traits is None:
+        activated = {action.bits for action in grammar.actions if action.op == Op.ACTIVATE}
+        tops = {(packets, 0) for packets in {grammar.start_packets, *activated}}
+    source = _Source(grammar, lexicon, sorted(tops), random.Random(seed))
     deduced = [] if method == "inductive" else list(source.instances())
-    induced = [] if method == "deductive" else list(source.traces(seed))
+    shown = [] if method == "deductive" else steps
+    induced = [_Example(View(*alike[view[:2]], view.codes), rule) for view, rule in shown]
     plain = induced or list(source.instances(from_lexicon=True))
     examples = [*deduced, *plain, *source.stuck()]
     for example in plain:
         examples += source.variants(example)
 
     views = {view: row for row, view in enumerate(dict.fromkeys(e.view for e in examples))}
-    encoded = np.array([encode(grammar, view) for view in views])
+    encoded = np.array([sight.encode(view) for view in views])
     inputs, merged = np.unique(encoded, axis=0, return_inverse=True)
     rows = merged[[views[example.view] for example in examples]]
     _, rules, levels, weights = map(list, zip(*examples, strict=True))
@@ -68,15 +87,15 @@ def patterns(grammar: PacketGrammar, lexicon: EnglishLexicon, method: str, seed:
 
 class _Source:
     def __init__(
-        self, grammar: PacketGrammar, lexicon: EnglishLexicon, chance: random.Random
+        self,
+        grammar: PacketGrammar,
+        lexicon: EnglishLexicon,
+        tops: list[Top],
+        chance: random.Random,
     ) -> None:
-        self.grammar, self.lexicon, self.chance = grammar, lexicon, chance
-        actions = [action for rule in grammar.rules for action in rule.actions]
-        self.packet_sets = sorted(
-            {grammar.start_packets} | {a.bits for a in actions if a.op == Op.ACTIVATE}
-        )
+        self.grammar, self.lexicon, self.tops, self.chance = grammar, lexicon, tops, chance
         self.word_features = sorted({reading.features for reading in lexicon.counts})
-        made = {a.bits for a in actions if a.op in (Op.CREATE, Op.INSERT)}
+        made = {a.bits for a in grammar.actions if a.op in (Op.CREATE, Op.INSERT)}
         self.item_features = sorted({*self.word_features, *made, NOTHING.code.sure})
         self.open_features = {reading.features for reading in lexicon.open_readings}
         # For each reading's features, the codes of the words that can hide it, likelier ones twice.
@@ -90,13 +109,13 @@ class _Source:
     def instances(self, *, from_lexicon: bool = False) -> Iterator[_Example]:
         """Templates with their don't-care features drawn at random, or taken from real words."""
         situations = [
-            (packets, template)
+            (top, template)
             for rule in self.grammar.rules
             for template in rule.templates
-            for packets in self.packet_sets
-            if packets & rule.packets
+            for top in self.tops
+            if top[0] & rule.packets
         ]
-        for packets, template in situations * -(-_INSTANCES // len(situations)):
+        for top, template in situations * -(-_INSTANCES // len(situations)):
             window = []
             for place in range(WINDOW):
                 test = template[place] if place < len(template) else Test()
@@ -105,24 +124,18 @@ class _Source:
                     features = self.chance.choice([*filter(test.passes, self.item_features)] or [0])
                 window.append((features | test.present) & ~test.absent)
             # An instance may also meet a rule of higher priority, which then is the one to learn.
-            rule = self.grammar.choose(packets, window)
+            rule = self.grammar.choose(top[0], window)
             assert rule is not None
-            yield _Example(_view(packets, window), rule, weight=1 if from_lexicon else 0.02)
-
-    def traces(self, seed: int) -> Iterator[_Example]:
-        for sentence in islice(sentences(self.grammar, self.lexicon, seed), _SENTENCES):
-            codes = [Code(reading.features) for reading in sentence]
-            trace = run(self.grammar, codes, by_rules(self.grammar))
-            yield from map(_Example, (state.view for state in trace.states), trace.fired)
+            yield _Example(_view(top, window), rule, weight=1 if from_lexicon else 0.02)
 
     def stuck(self) -> Iterator[_Example]:
         """Situations that no pattern even nearly meets. There, every output should stay off."""
         for _ in range(_STUCK_VIEWS):
-            packets = self.chance.choice(self.packet_sets)
+            top = self.chance.choice(self.tops)
             window = self.chance.choices(self.item_features, k=WINDOW)
-            rules = (self.grammar.rules[number] for number in self.grammar.active(packets))
+            rules = (self.grammar.rules[number] for number in self.grammar.active(top[0]))
             if not any(self._nearly(t, window) for rule in rules for t in rule.templates):
-                yield _Example(_view(packets, window), 0, target=0, weight=0.2)
+                yield _Example(_view(top, window), 0, target=0, weight=0.2)
 
     def _nearly(self, template: Template, window: list[int]) -> bool:
         """Whether the first item passes, and each later one does or is akin to a word that does."""
@@ -136,7 +149,7 @@ class _Source:
 
     def variants(self, example: _Example) -> Iterator[_Example]:
         """The same step, seen through unknown words, ambiguous words, or a wrong form."""
-        packets, codes = example.view
+        top, codes = example.view[:2], example.view.codes
         window = [code.sure for code in codes]
         template = self.grammar.rules[example.rule].matching(window) or ()
 
@@ -144,10 +157,10 @@ class _Source:
             changed = tuple(changes.get(place, code) for place, code in enumerate(codes))
             tests = zip(template, changed, strict=False)
             doubt = any((test.present | test.absent) & code.unsure for test, code in tests)
-            return _Example(View(packets, changed), example.rule, _DOUBTFUL if doubt else 1, weight)
+            return _Example(View(*top, changed), example.rule, _DOUBTFUL if doubt else 1, weight)
 
         places = [place for place, features in enumerate(window) if features in self.open_features]
-        for count, weight in ((1, 0.2), (2, 0.02)):
+        for count, weight in ((1, 0.8), (2, 0.02)):
             for unknown in combinations(places, count):
                 yield seen_as(dict.fromkeys(unknown, self.lexicon.default_code), weight)
         ambiguous = {
@@ -161,11 +174,9 @@ class _Source:
             akin = self._akin(window[place])
             for features in akin:
                 damaged = [*window[:place], features, *window[place + 1 :]]
-                if self.grammar.choose(packets, damaged) is None:
-                    yield _Example(
-                        _view(packets, damaged), example.rule, _NEAR_MISS, 0.5 / len(akin)
-                    )
+                if self.grammar.choose(top[0], damaged) is None:
+                    yield _Example(_view(top, damaged), example.rule, _NEAR_MISS, 0.5 / len(akin))
 
 
-def _view(packets: int, window: list[int]) -> View:
-    return View(packets, tuple(map(Code, window)))
+def _view(top: Top, window: list[int]) -> View:
+    return View(*top, tuple(map(Code, window)))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from string import punctuation
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from pysim.marcus.paper.machine import FIRE, ROOT, Item, Run, run
 from pysim.marcus.paper.model import PaperModel, Verdict, strength
 from pysim.marcus.paper.rules import WINDOW, Op, PacketRule, members
 from pysim.wire.protocol import Status
+
+_WORDS_PER_UNKNOWN = 3
 
 
 class UnknownWord(NamedTuple):
@@ -46,7 +49,17 @@ class Parse(Stepwise):
 
     @property
     def status(self) -> Status:
-        return self.run.status
+        return Status.REJECT if self._too_many_unknown else self.run.status
+
+    @cached_property
+    def _too_many_unknown(self) -> str | None:
+        """An unknown word can be nearly anything, so enough of them fit some wrong tree."""
+        unknown = sum(not token.known for token in self.tokens)
+        if unknown < 2 or not self.run.states:
+            return None
+        words = sum(not token.known or token.text[0] not in punctuation for token in self.tokens)
+        cause = f"the lexicon lacks {unknown:,} of the {words:,} words, too many to guess"
+        return cause if _WORDS_PER_UNKNOWN * unknown > words else None
 
     @property
     def accepted(self) -> bool:
@@ -75,8 +88,8 @@ class Parse(Stepwise):
         """Why there is no tree."""
         if self.accepted:
             return None
-        if not self.run.states:
-            return self.run.reason
+        if self._too_many_unknown or not self.run.states:
+            return self._too_many_unknown or self.run.reason
         words = [item.node // 2 for item in self.run.states[-1].buffer if item.node % 2]
         if not words:
             return f"{self.run.reason}, at the end of the sentence"
@@ -167,11 +180,11 @@ class Parse(Stepwise):
 
     def page_data(self) -> dict[str, Any]:
         """Steps name nodes by number; the page grows their trees from the records made so far."""
-        grammar, run = self.model.grammar, self.run
+        grammar, sight, run = self.model.grammar, self.model.sight, self.run
 
-        def cell(item: Item, packets: int = 0) -> dict[str, Any]:
-            notes = [grammar.packets[bit] for bit in members(packets)]
-            if not packets:
+        def cell(item: Item, seen: int = 0) -> dict[str, Any]:
+            notes = [sight.stack_names[bit] for bit in members(seen)]
+            if not seen:
                 notes += [grammar.features[bit] for bit in members(item.code.sure)]
                 notes += [f"{grammar.features[bit]}?" for bit in members(item.code.unsure)]
             return {"node": item.node, "notes": " ".join(notes)}
@@ -186,7 +199,8 @@ class Parse(Stepwise):
                 {
                     "made": start,
                     "stack": [
-                        cell(f.item, f.packets) for f in islice(state.top.downward(), FRAMES_SHOWN)
+                        cell(f.item, sight.stack_bits(f.packets, f.traits))
+                        for f in islice(state.top.downward(), FRAMES_SHOWN)
                     ],
                     "depth": state.top.depth,
                     "buffer": [cell(item) for item in state.buffer[:WINDOW]],

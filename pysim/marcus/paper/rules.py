@@ -72,7 +72,7 @@ class PacketRule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PacketGrammar:
-    """A set of features or packets is an integer, with a bit for each in the order of its list."""
+    """A set of features, packets or traits is an integer, with a bit for each in its list."""
 
     features: Sequence[str]
     packets: Sequence[str]
@@ -96,7 +96,7 @@ class PacketGrammar:
 
     @cached_property
     def inputs(self) -> list[tuple[int, int]]:
-        """The network's inputs after the packets: each place and feature that some rule tests."""
+        """The network's inputs from the buffer: each place and feature that some rule tests."""
         tested = [0] * WINDOW
         for rule in self.rules:
             for template in rule.templates:
@@ -105,9 +105,24 @@ class PacketGrammar:
         return [(place, bit) for place in range(WINDOW) for bit in members(tested[place])]
 
     @property
-    def input_names(self) -> list[str]:
-        places = [f"{place + 1}:{self.features[bit]}" for place, bit in self.inputs]
-        return [f"stack:{packet}" for packet in self.packets] + places
+    def actions(self) -> list[Action]:
+        return [action for rule in self.rules for action in rule.actions]
+
+    @cached_property
+    def traits(self) -> list[str]:
+        """All that the actions can make a node show. The first is the root's label."""
+        return list(dict.fromkeys([self.names[1], *filter(None, map(self._trait, self.actions))]))
+
+    @cached_property
+    def trait_given(self) -> dict[Action, int]:
+        """The set of traits, one at most, that each action gives to the node that it acts on."""
+        traits = {action: self._trait(action) for action in self.actions}
+        return {a: 1 << self.traits.index(name) if name else 0 for a, name in traits.items()}
+
+    def _trait(self, action: Action) -> str | None:
+        name = self.names[action.name]
+        names = {Op.CREATE: name, Op.LABEL: f"-{name}", Op.ATTACH: f"has {name or '*'}"}
+        return names.get(action.op)
 
     def feature_set(self, names: Iterable[str]) -> int:
         return sum({1 << self.features.index(name) for name in names})

@@ -12,9 +12,10 @@ from pysim.errors import ParsegateError
 from pysim.fixed import Range, quantise
 from pysim.marcus.network import MAX_WIDTH, Perceptron
 from pysim.marcus.paper.lexicon import EnglishLexicon
-from pysim.marcus.paper.model import ON, OUTPUT_SCALE, PaperModel, logistic
-from pysim.marcus.paper.patterns import METHODS, Patterns, patterns
+from pysim.marcus.paper.model import OUTPUT_SCALE, RAMP, PaperModel, logistic
+from pysim.marcus.paper.patterns import METHODS, Patterns, patterns, traces
 from pysim.marcus.paper.rules import PacketGrammar
+from pysim.marcus.paper.sight import ON, Sight
 
 OPTIMISERS = ("momentum", "cg")
 
@@ -23,8 +24,6 @@ _WEIGHTS = Range.signed(5)
 _LEVELS = Range.unsigned(3)
 _BIAS_INPUT = 4
 _SHIFT = 1
-_RAMP = 5.0
-"""In fixed point, a straight ramp over this range of sums stands in for the logistic curve."""
 
 _BATCH = 96
 _MOMENTUM = 0.9
@@ -43,34 +42,45 @@ def train(
     method: str = "both",
     optimiser: str = "momentum",
     hidden: int | None = None,
+    packets: bool = False,
     seed: int = 0,
 ) -> PaperModel:
+    """The network sees packets only if asked to, or if the rules cannot be followed without."""
     for value, choices in ((method, METHODS), (optimiser, OPTIMISERS)):
         if value not in choices:
             raise ParsegateError(f"no {value!r}; choose from {', '.join(choices)}")
-    hidden = max(len(grammar.rules), 8) if hidden is None else hidden
+    hidden = max(len(grammar.rules) + 2, 8) if hidden is None else hidden
     if not 0 < hidden <= MAX_WIDTH:
         raise ParsegateError(f"the hidden layer must have from 1 to {MAX_WIDTH:,} units")
     random = np.random.default_rng(seed)
-    data = patterns(grammar, lexicon, method, seed)
+    steps = traces(grammar, lexicon, seed)
+    sight = (None if packets else Sight.without_packets(grammar, set(steps))) or Sight(grammar)
+    data = patterns(sight, lexicon, steps, method, seed)
     shapes = [(data.inputs.shape[1] + 1, hidden), (hidden + 1, len(grammar.rules))]
     layers = [random.uniform(-0.3, 0.3, shape).astype(np.float32) for shape in shapes]
     if optimiser == "cg":
         layers = _conjugate_gradient(layers, data)
     else:
         layers = _back_propagate(layers, data, random, rate=0.5)
+    network = to_integers(layers, "logistic", data, random)
+    return PaperModel(grammar, lexicon, network, layers, sight.traits)
+
+
+def to_integers(
+    layers: Sequence[_Array], activation: str, data: Patterns, random: np.random.Generator
+) -> Perceptron:
+    """Go on training, with the hardware's rounding in the forward pass."""
     tuned = [layer.copy() for layer in layers]
-    tuned[0][-1] += _RAMP / 2
+    tuned[0][-1] += RAMP / 2 if activation == "logistic" else 0
     grids = _grids(tuned)
     tuned = _back_propagate(tuned, data, random, rate=0.3, grids=grids)
     fixed = [quantise(*pair, _WEIGHTS).astype(np.int8) for pair in zip(tuned, grids, strict=True)]
-    network = Perceptron(fixed, [_SHIFT], _WEIGHTS.bits, _LEVELS.bits, _BIAS_INPUT)
-    return PaperModel(grammar, lexicon, network, layers)
+    return Perceptron(fixed, [_SHIFT], _WEIGHTS.bits, _LEVELS.bits, _BIAS_INPUT)
 
 
 def _grids(layers: Sequence[_Array]) -> list[_Array]:
     """For each layer, what turns each row of real weights into integers."""
-    sum_scales = _LEVELS.high / _RAMP * 2**_SHIFT, OUTPUT_SCALE
+    sum_scales = _LEVELS.high / RAMP * 2**_SHIFT, OUTPUT_SCALE
     return [
         np.array([[scale / top]] * (len(layer) - 1) + [[scale / _BIAS_INPUT]], np.float32)
         for layer, scale, top in zip(layers, sum_scales, (ON, _LEVELS.high), strict=True)
@@ -88,9 +98,9 @@ def _gradient(
     first, second = layers
     sums = batch.inputs @ first[:-1] + first[-1]
     if rounded:
-        hidden = quantise(sums + 1e-4, _LEVELS.high / _RAMP, _LEVELS) / _LEVELS.high
+        hidden = quantise(sums + 1e-4, _LEVELS.high / RAMP, _LEVELS) / _LEVELS.high
         hidden = hidden.astype(np.float32)
-        slopes = ((sums > -0.5) & (sums < _RAMP + 0.5)) / np.float32(_RAMP)
+        slopes = ((sums > -0.5) & (sums < RAMP + 0.5)) / np.float32(RAMP)
     else:
         hidden = logistic(sums)
         slopes = hidden * (1 - hidden)

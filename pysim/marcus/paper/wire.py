@@ -23,7 +23,7 @@ class PaperWire(MarcusWire):
     def __init__(
         self, model: PaperModel, lanes: int | None, max_len: int, stack_depth: int
     ) -> None:
-        super().__init__(model.network, lanes, max_len)
+        super().__init__(model.networks, lanes, max_len)
         if not 0 < stack_depth <= MAX_LEN:
             raise ParsegateError(f"the stack's depth must be from 1 to {MAX_LEN:,}")
         self.model = model
@@ -44,8 +44,8 @@ class PaperWire(MarcusWire):
     def token(self, code: Code) -> int:
         return code.sure | code.unsure << self.feature_bits
 
-    def parser(self, network: Perceptron) -> Callable[[Sequence[int]], Response]:
-        judge = replace(self.model, network=network).judge()
+    def parser(self, networks: Sequence[Perceptron]) -> Callable[[Sequence[int]], Response]:
+        judge = replace(self.model, network=networks[0]).judge()
 
         def parse(tokens: Sequence[int]) -> Response:
             codes = [self.code(token) for token in tokens]
