@@ -111,7 +111,7 @@ def _show_rules(args: argparse.Namespace, grammar: Grammar, sentence: Encoded) -
     found = trace_rules(grammar, sentence, capture=args.capture)
     if args.html:
         found.write_html(args.html)
-    _print_lines(found.lines())
+    _print_lines([found.verdict] if args.html else found.lines())
 
 
 def _show_pushdown(args: argparse.Namespace, grammar: Grammar, sentence: Encoded) -> None:
@@ -123,7 +123,7 @@ def _show_pushdown(args: argparse.Namespace, grammar: Grammar, sentence: Encoded
     if args.json:
         print(json.dumps(found.to_json(args.step)))
     else:
-        _print_lines(found.lines(args.step))
+        _print_lines([found.verdict] if args.html else found.lines(args.step))
 
 
 def _print_lines(lines: Iterable[str]) -> None:

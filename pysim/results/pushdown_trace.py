@@ -140,7 +140,7 @@ class PushdownTrace(TextTrace):
                 yield f"step {number:3}  {token:5} {move:4}  depth {depth:<2}  {states}"
             yield from confirmed[number]
         if self._step(step) == self.last_step:
-            yield ": ".join(filter(None, [result.status.label, self.reason]))
+            yield self.verdict
 
     def to_html(self, step: int | None = None) -> str:
         """By default it opens at the verdict, or at the last step before a bad token."""
@@ -151,7 +151,7 @@ class PushdownTrace(TextTrace):
         if step is None and result.rejection:
             step = result.rejection.position
         sets = {live: n for n, live in enumerate(dict.fromkeys(each.live for each in run.steps))}
-        data = self._text_data(fault, self.reason) | {
+        data = self._text_data(fault) | {
             "steps": [(sets[live], top, int(op)) for live, top, op in run.steps],
             "liveSets": [list(set_bits(live)) for live in sets],
             "states": self._described({state for live in sets for state in set_bits(live)}),

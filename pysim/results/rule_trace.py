@@ -73,7 +73,7 @@ class RuleTrace(TextTrace):
                 yield f"{'  ' * min(depth, _MAX_INDENT)}{rule} [{start}:{end}]: {text}{notes}"
         for field in self.fields:
             yield f"field {field.rule} [{field.start}:{field.start + field.length}]: {field.text}"
-        yield ": ".join(filter(None, [result.status.label, result.reason]))
+        yield self.verdict
 
     def to_html(self, step: int | None = None) -> str:
         """It opens at token `step`, counted from 1; by default, at the fault."""
@@ -83,7 +83,7 @@ class RuleTrace(TextTrace):
         places |= {grammar.symbols[rule.lhs].name: rule.location for rule in grammar.rules[::-1]}
         names = dict.fromkeys(span.rule for span in self.spans)
         numbers, classes = {name: n for n, name in enumerate(names)}, _token_classes(grammar)
-        data = self._text_data(fault, result.reason) | {
+        data = self._text_data(fault) | {
             "rules": [
                 {
                     "name": name,

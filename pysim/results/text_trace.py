@@ -17,6 +17,15 @@ class TextTrace(ABC):
 
     result: Result
 
+    @property
+    def reason(self) -> str | None:
+        return self.result.reason
+
+    @property
+    def verdict(self) -> str:
+        """The status and its reason, in one line."""
+        return ": ".join(filter(None, [self.result.status.label, self.reason]))
+
     @abstractmethod
     def to_html(self, step: int | None = None) -> str:
         """One self-contained page, with a slider that opens at `step`."""
@@ -27,7 +36,7 @@ class TextTrace(ABC):
     def _repr_html_(self) -> str:
         return embed(self.to_html(), height=760)
 
-    def _text_data(self, fault: int | None, reason: str | None) -> dict[str, Any]:
+    def _text_data(self, fault: int | None) -> dict[str, Any]:
         result = self.result
         over_bytes = result.grammar.alphabet.words is None
         if over_bytes and (tokens := plain_tokens(result.encoded.sentence)) is not None:
@@ -39,7 +48,7 @@ class TextTrace(ABC):
             "unit": "byte" if over_bytes else "word",
             "fault": fault,
             "status": result.status.label,
-            "notes": [reason or result.size],
+            "notes": [self.reason or result.size],
         }
 
     @property

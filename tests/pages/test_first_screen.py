@@ -95,7 +95,7 @@ def test_the_network_explains_itself(showing):
 
 def test_the_rule_that_lost_is_named_and_helpers_are_left_out(showing):
     tab = showing(trace(grammar_of("S -> S S | 'a'"), "a a a", disambiguate=True).to_html())
-    assert tab.inner_text("#why").endswith(" lost.")
+    assert " lost. " in tab.inner_text("#why")
     assert sorted(fate[:7] for fate in tab.locator(".fate").all_inner_texts()) == [
         "lost to",
         "used",

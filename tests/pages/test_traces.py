@@ -72,8 +72,8 @@ def test_the_command_chooses_a_view_and_its_advice_works(command, tmp_path):
     text = json.dumps({"name": "a text that is far too long for the network", "n": [1, 2]}) + "\n"
     (tmp_path / "in.json").write_text(text)
     status, output, _ = command("trace", JSON, tmp_path / "in.json", "--html", tmp_path / "a.html")
-    assert (status, output.splitlines()[-1]) == (0, "accept")
-    assert "number [" in output and (tmp_path / "a.html").exists()
+    assert (status, output) == (0, "accept\n") and (tmp_path / "a.html").exists()
+    assert "number [1:2]: 7\n" in command("trace", JSON, "--text", "[7]")[1]
     status, _, error = command("trace", JSON, "--text", text, "--json")
     assert status == 2 and "--arch pushdown" in error and "--max-len" not in error
     options = ["--json", "--arch", "pushdown", "--capture", "number"]

@@ -123,7 +123,7 @@ function drawLine({ start, end, edges }, bands) {
   return html(
     "div",
     { class: "line" },
-    html("div", { class: "heading faint" }, count(start + 1), around.length > 0 && ` · in ${chainOf(around, 3)}`),
+    html("div", { class: "heading faint" }, placeOf(start, start + 1), around.length > 0 && ` · in ${chainOf(around, 3)}`),
     html("div", { class: "tokens", style: `--levels:${Math.max(...skyline)}` }, drawn, tokens),
   );
 }

@@ -15,7 +15,9 @@ const panels = {
 };
 const root = data.outcomes[0].trees[0]?.[0];
 const longest = nonterminals.toSorted((a, b) => a.length - b.length).at(-1);
-let chosen = (root && byPlace.get(placeKey(root))) ?? longest;
+// The page opens on a unit that one of its rules lost, if there is any.
+const contested = nonterminals.filter((unit) => losersOf(unit, data.last).length).toSorted((a, b) => a.length - b.length).at(-1);
+let chosen = contested ?? (root && byPlace.get(placeKey(root))) ?? longest;
 let treeNumber = 0;
 
 const scroller = html("div", { class: "scroll" }, table.element);
@@ -87,10 +89,6 @@ function key() {
     [b("$"), " marks the end of the sentence. "],
     "Rows are lengths, and columns are tokens. The dots under a box are its match units: one for each way that a rule fits.",
   );
-}
-
-function outcomeAt(step) {
-  return data.outcomes.findLast((each) => each.from <= Math.max(step, 1));
 }
 
 function turn(by, label, name) {

@@ -74,11 +74,15 @@ function fateOf(match, step) {
 }
 
 function wasPrimed(unit, step) {
-  return unit.changes.some(([at, level]) => at <= step && level >= PRIMED);
+  return unit.changes.some(([at, level]) => outcomeAt(step).from <= at && at <= step && level >= PRIMED);
+}
+
+function losersOf(unit, step) {
+  return unit.matches.filter((match) => wasPrimed(match, step) && fateOf(match, step).startsWith("lost"));
 }
 
 function explain(unit, step) {
-  const losers = unit.matches.filter((match) => wasPrimed(match, step) && fateOf(match, step).startsWith("lost"));
+  const losers = losersOf(unit, step);
   const lost = losers.length > 0 && `The rule ${unit.label} → ${ruleOf(losers[0], step)} over ${namesOf(partsOf(losers[0], step))} lost.`;
-  return [meaningOf(unit), whyState(unit, step), lost].filter(Boolean).join(" ");
+  return [meaningOf(unit), lost, whyState(unit, step)].filter(Boolean).join(" ");
 }

@@ -18,6 +18,10 @@ function potential(unit, step) {
   return unit.changes.findLast(([at]) => at <= step)?.[1] ?? 0;
 }
 
+function outcomeAt(step) {
+  return data.outcomes.findLast((each) => each.from <= Math.max(step, 1));
+}
+
 function changesAt(unit, step) {
   return unit.changes.some(([at]) => at === step);
 }
