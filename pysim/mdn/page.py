@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from pysim.mdn.network import LEVELS, START_LEVEL, STEPS, THRESHOLD
+from pysim.mdn.candidates import CandidateArc
+from pysim.mdn.network import LEVELS, START_LEVEL, STEPS, THRESHOLD, Equilibrium
+from pysim.mdn.problem import Problem
+from pysim.mdn.reasons import Reasons
 from pysim.pages import asset, page
-
-if TYPE_CHECKING:
-    from pysim.mdn.analysis import Analysis
 
 VOTES_SHOWN = 8
 
 
-def picture(analyses: Sequence[Analysis]) -> str:
+class Drawable(Protocol):
+    """What the page reads of an `Analysis`."""
+
+    @property
+    def problem(self) -> Problem: ...
+    @property
+    def outcome(self) -> Equilibrium: ...
+    @property
+    def reasons(self) -> Reasons: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def bunsetsu(self) -> list[str]: ...
+    @property
+    def heads(self) -> list[int | None]: ...
+    def relation(self, candidate: CandidateArc) -> str: ...
+
+
+def picture(analyses: Sequence[Drawable]) -> str:
     """One self-contained HTML page, with a menu if there are several sentences."""
     sentences = [_sentence(analysis) for analysis in analyses]
     data = {"sentences": sentences, "steps": STEPS, "threshold": THRESHOLD, "top": LEVELS.high}
@@ -24,7 +42,7 @@ def picture(analyses: Sequence[Analysis]) -> str:
     return page("Modification Deciding Network", data, script, style, steps=sentences[0]["steps"])
 
 
-def _sentence(analysis: Analysis) -> dict[str, Any]:
+def _sentence(analysis: Drawable) -> dict[str, Any]:
     problem, reasons = analysis.problem, analysis.reasons
     levels = analysis.outcome.levels
     if levels is None:
