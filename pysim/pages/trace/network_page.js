@@ -15,7 +15,7 @@ const panels = {
 };
 const root = data.outcomes[0].trees[0]?.[0];
 const longest = nonterminals.toSorted((a, b) => a.length - b.length).at(-1);
-// The page opens on a unit that one of its rules lost, if there is any.
+// If rules competed, the page opens on the longest unit where one lost.
 const contested = nonterminals.filter((unit) => losersOf(unit, data.last).length).toSorted((a, b) => a.length - b.length).at(-1);
 let chosen = contested ?? (root && byPlace.get(placeKey(root))) ?? longest;
 let treeNumber = 0;

@@ -24,6 +24,7 @@ function whyPrimed(unit, step) {
   const at = since(unit, PRIMED, step);
   const [match] = activeMatches(unit, at - 1);
   if (!match) return `Primed at step ${at}, by learning.`;
+  if (!hasAllParts(match, at - 1)) return `Its best rule, ${unit.label} → ${ruleOf(match, at - 1)}, fits only in part.`;
   const parts = partsOf(match, at - 1);
   return `Primed at step ${at}, because the rule ${unit.label} → ${ruleOf(match, at - 1)} found ${namesOf(parts)}.`;
 }
@@ -73,12 +74,12 @@ function fateOf(match, step) {
   return state === "primed" ? "has all its parts" : "not primed";
 }
 
-function wasPrimed(unit, step) {
-  return unit.changes.some(([at, level]) => outcomeAt(step).from <= at && at <= step && level >= PRIMED);
+function hasAllParts(match, step) {
+  return match.children.every((child) => potential(child, step) >= PRIMED);
 }
 
 function losersOf(unit, step) {
-  return unit.matches.filter((match) => wasPrimed(match, step) && fateOf(match, step).startsWith("lost"));
+  return unit.matches.filter((match) => hasAllParts(match, step) && fateOf(match, step).startsWith("lost"));
 }
 
 function explain(unit, step) {
