@@ -132,28 +132,29 @@ class RepairSearch:
         return trail[back], stop - back
 
     def _change(self, state: DfaState, at: int, left: int, spelling: str | None) -> Change:
-        def first_of(tokens: Sequence[int], removed: int) -> Change | None:
-            def fits(some: Sequence[int]) -> bool:
-                return self._fits(state[tuple(some)], at + removed, left)
+        def fits(tokens: Sequence[int], removed: int) -> bool:
+            return self._fits(state[tuple(tokens)], at + removed, left)
 
-            # A run that fails is short, so small lots of tokens are tried first.
-            cuts = [0, *(8**power for power in range(len(tokens).bit_length() // 3 + 2))]
-            lots = filter(None, (tokens[low:high] for low, high in itertools.pairwise(cuts)))
-            if not (lot := next(filter(fits, lots), None)):
-                return None
-            while half := len(lot) // 2:
-                lot = lot[:half] if fits(lot[:half]) else lot[half:]
-            return Change(at, removed, lot[0])
+        def first_of(tokens: Sequence[int], removed: int) -> Change:
+            """One of these fits. A run that fails is short, so few are tried at first."""
+            size = 1
+            while len(tokens) > 1:
+                size = min(size, len(tokens) // 2)
+                if fits(tokens[:size], removed):
+                    tokens, size = tokens[:size], 1
+                else:
+                    tokens, size = tokens[size:], 4 * size
+            return Change(at, removed, tokens[0])
 
         words = self._alphabet.words
         order = _BYTES if words is None else self._any
-        alike = difflib.get_close_matches(spelling.lower(), words, 8) if spelling and words else []
-        change = first_of([self._alphabet.numbers[w] for w in alike], 1) or first_of(order, 0)
-        if change is None and self._fits(state, at + 1, left):
-            return Change(at, 1, None)
-        change = change or first_of(order, 1)
-        assert change
-        return change
+        if spelling and words:
+            alike = difflib.get_close_matches(spelling.lower(), words, 8)
+            if (tokens := [self._alphabet.numbers[word] for word in alike]) and fits(tokens, 1):
+                return first_of(tokens, 1)
+        if fits(self._any, 0):
+            return first_of(order, 0)
+        return Change(at, 1, None) if self._fits(state, at + 1, left) else first_of(order, 1)
 
     def _fits(self, state: DfaState, first: int, budget: int) -> bool:
         """Whether at most `budget` edits lead from `state`, at position `first`, to acceptance."""
