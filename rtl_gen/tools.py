@@ -51,6 +51,7 @@ def run(
     folder: Path,
     *,
     environment: Mapping[str, str] | None = None,
+    timeout: float | None = None,
 ) -> str:
     """Run a command in `folder` and return what it printed, or fail with the end of that."""
     with scratch_folder({}) as temporary:  # a tool that is killed cannot remove its own files
@@ -63,6 +64,7 @@ def run(
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
+            timeout=timeout,
         )
     if done.returncode:
         ending = "\n".join(done.stdout.splitlines()[-_LOG_LINES_SHOWN:])
@@ -72,7 +74,9 @@ def run(
     return done.stdout
 
 
-def run_tool(name: str, arguments: Sequence[str | Path], folder: Path) -> str:
+def run_tool(
+    name: str, arguments: Sequence[str | Path], folder: Path, timeout: float | None = None
+) -> str:
     tool = find_tool(name)
     command = wasm_command(tool) if name.startswith("yowasp") else [tool]
-    return run([*command, *arguments], folder, environment=environment_for(name))
+    return run([*command, *arguments], folder, environment=environment_for(name), timeout=timeout)

@@ -14,7 +14,7 @@ from rtl_gen.formal.host import Case, SymbolicExchange
 from rtl_gen.formal.solver import Solver
 from rtl_gen.formal.specification import Shape, Specification
 
-FRAMING_BEATS = 3
+_FRAMING_BEATS = 3
 # Alternatives multiply what a parser must remember, and the more so the more tokens there are.
 _WORDS_WITH_ALTERNATIVES = 16
 _BYTES_WITH_ALTERNATIVES = 8
@@ -45,6 +45,8 @@ class Claims:
         self._options = specification.design.options
         self._bound = bound
         self._lengths = range(1, bound + 1)
+        # A stack has room for one push more than its depth, so these requests cannot overflow.
+        self._framed = min(_FRAMING_BEATS, (self._design.max_depth or _FRAMING_BEATS) + 1)
         over_bytes = self._design.grammar.alphabet.words is None
         self._wide = min(
             bound, _BYTES_WITH_ALTERNATIVES if over_bytes else _WORDS_WITH_ALTERNATIVES
@@ -60,7 +62,7 @@ class Claims:
         )
         yield Claim(
             "framing",
-            f"the empty sentence, and every request of up to {FRAMING_BEATS} beats with any TUSER",
+            f"the empty sentence, and every request of up to {self._framed} beats with any TUSER",
             lambda: self._alone(self._framings()),
         )
         if too_long := self._too_long():
@@ -115,7 +117,7 @@ class Claims:
         finals = list(Kind) if self._options.scan else [None]
         return [
             (*kinds, final)
-            for count in range(FRAMING_BEATS)
+            for count in range(self._framed)
             for kinds in itertools.product(Kind, repeat=count)
             for final in finals
         ]

@@ -99,12 +99,13 @@ class Exploration:
 
     def _expand(self, key: _Key) -> Suspect | None:
         cubes, responses, ended = self._machine.successors(self._cubes[key])
-        steps = list(zip(self._following(key[0]), cubes, responses, strict=True))
-        for step, token in dict(zip(steps, itertools.count())).items():
-            place, cube, response = step
-            overflows = response == self._words[Status.OVERFLOW] and place > DEAD
-            if overflows and self._may_overflow(key[0], token):
-                place = _OVERFLOWED
+        places, overflow = self._following(key[0]), self._words[Status.OVERFLOW]
+        # Tokens that lead to one place may differ in nesting, so each is judged before they merge.
+        for token, response in enumerate(responses if overflow in responses else ()):
+            if response == overflow and places[token] > DEAD and self._may_overflow(key[0], token):
+                places[token] = _OVERFLOWED
+        steps = zip(places, cubes, responses, strict=True)
+        for (place, cube, response), token in dict(zip(steps, itertools.count())).items():
             expected = self._status(place)
             if response != self._words[expected]:
                 return Suspect([*self._path(key), token], expected)

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 
+from pysim.wire.protocol import Status
 from rtl_gen.bundle.manifest import Bundle
 
 _NAME = r"\\\S+ |\w+"
@@ -89,15 +90,16 @@ def rewired(bundle, folder, logic, **connections):
     return edited(bundle, folder, edit, top=True)
 
 
-def with_one_verdict(bundle, folder, accepting):
-    """A copy whose status is ACCEPT where it would be REJECT, or the other way round."""
+def with_one_verdict(bundle, folder, accepting, refusal=Status.REJECT):
+    """A copy whose status is ACCEPT where it would be `refusal`, or the other way round."""
+    old, new = (refusal, Status.ACCEPT) if accepting else (Status.ACCEPT, refusal)
     name, width = bundle.manifest.name, bundle.manifest.ports["m_axis_tdata"].shape
     logic = f"""
         wire [{width - 1}:0] word;
         reg later;
         always @(posedge clk)
             later <= rst ? 0 : m_axis_tvalid & m_axis_tready ? ~m_axis_tlast : later;
-        assign m_axis_tdata = word ^ (~later && word[7:0] == {int(not accepting)});
+        assign m_axis_tdata = word ^ (~later && word[7:0] == {old:d} ? {old ^ new:d} : 0);
     """
 
     def edit(text):

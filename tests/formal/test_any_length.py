@@ -56,6 +56,16 @@ def test_a_stack_is_proved_for_every_length(command, nested):
     assert out.splitlines()[-1].startswith("proved: ")
 
 
+def test_a_stack_of_one_level_is_proved_and_each_token_needs_its_own_right_to_overflow(
+    tmp_path, monkeypatch
+):
+    grammar = grammar_from_text('root ::= [([] root ")" | "a"', "gbnf")
+    bundle = parsegate.generate(grammar, tmp_path, max_depth=1)
+    assert parsegate.verify(tmp_path, formal=True).passed
+    monkeypatch.setattr(ReferenceAutomaton, "nesting_at", lambda _, __, token: 9 * (token > 0x28))
+    assert attempt(bundle).got == [Status.OVERFLOW]
+
+
 def test_brackets_of_different_rules_are_levels_too():
     grammar = grammar_from_text("S -> '(' A ')' | 'a'\nA -> '[' S ']'", "cfg")
     reference, levels = ReferenceAutomaton(grammar), []

@@ -67,3 +67,10 @@ def test_a_neural_bench_has_responses_that_accept_and_others(name):
     statuses = set(map(status_of, map(core.golden(), core.shell_requests(1, 1))))
     assert Status.ACCEPT in statuses
     assert statuses & {Status.REJECT, Status.TOO_LONG, Status.OVERFLOW}
+
+
+@pytest.mark.parametrize("accepting", [False, True])
+def test_both_fail_the_bench_of_a_neural_core(tmp_path, accepting):
+    bundle = parsegate.mdn.generate(tmp_path / "good", "paper", nodes=4)
+    broken = with_one_verdict(bundle, tmp_path / "bad", accepting, Status.OVERFLOW)
+    assert parsegate.verify(broken.folder, cases=1).mismatches

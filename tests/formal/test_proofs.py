@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import subprocess
 from math import inf
 from pathlib import Path
 from types import SimpleNamespace
@@ -193,6 +195,24 @@ def test_running_out_of_time_is_unproved(command, stream, monkeypatch):
     assert status == 1
     assert "unproved  sentences" in out
     assert "out of time after 9999 s" in out
+
+
+@pytest.mark.parametrize(
+    ("stop", "status"), [(KeyboardInterrupt(), 130), (subprocess.TimeoutExpired("yosys", 1), 1)]
+)
+def test_yosys_leaves_no_folder_when_it_is_stopped(
+    command, stream, tmp_path, monkeypatch, stop, status
+):
+    def killed_yosys(*_, env=os.environ, **__):
+        Path(env["TMPDIR"], "yowasp_folder").mkdir()
+        raise stop
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(subprocess, "run", killed_yosys)
+    monkeypatch.setattr("parsegate.verification.run_bench", lambda *_: None)
+    assert command("verify", stream.folder, "--formal")[0] == status
+    assert not list(tmp_path.iterdir())
 
 
 def test_too_much_memory_is_unproved(stream, monkeypatch):
