@@ -57,7 +57,7 @@ def verify(
 
     With `formal`, prove the responses to all sentences, or to those of `up_to` tokens at most,
     within `timeout` seconds. The bench then runs as well if `sim` or `cases` is given, or if the
-    proof stops short of the core's limits.
+    proof finds no fault but stops short of the core's limits.
     """
     if not formal and (timeout is not None or up_to is not None):
         raise ParsegateError("--timeout and --up-to are for proofs; add --formal")
@@ -68,10 +68,11 @@ def verify(
     bundle, proof = Bundle.open(folder), None
     if formal:
         # Numba and the solver are loaded only for a proof.
-        from rtl_gen.formal.prove import prove
+        from rtl_gen.formal.prove import Outcome, prove
 
         proof = prove(bundle, DEFAULT_TIMEOUT if timeout is None else timeout, up_to, progress)
-        if not proof.stops_short and sim is None and cases is None:
+        settled = proof.outcome == Outcome.FAILED or not proof.stops_short
+        if settled and sim is None and cases is None:
             return Report(None, proof)
     progress("running the bench")
     return Report(run_bench(bundle, sim or DEFAULT_SIMULATOR, cases or DEFAULT_CASES, seed), proof)

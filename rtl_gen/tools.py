@@ -23,6 +23,15 @@ _INSTALL = {
 _LOG_LINES_SHOWN = 20
 
 
+class ToolError(ParsegateError):
+    """A program failed. `log` is all that it printed, and `ending` the part worth showing."""
+
+    def __init__(self, program: str, log: str) -> None:
+        self.log = log
+        self.ending = "\n".join(log.splitlines()[-_LOG_LINES_SHOWN:])
+        super().__init__(f"{program} failed:\n{self.ending}")
+
+
 def find_tool(name: str) -> Path:
     """A program from this Python environment, even if that is not activated, or from PATH."""
     found = shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
@@ -67,10 +76,9 @@ def run(
             timeout=timeout,
         )
     if done.returncode:
-        ending = "\n".join(done.stdout.splitlines()[-_LOG_LINES_SHOWN:])
         launcher = (sys.executable, "-m", wasm_command.__module__)
         program = next(word for word in command if word not in launcher)
-        raise ParsegateError(f"{Path(program).name} failed:\n{ending}")
+        raise ToolError(Path(program).name, done.stdout)
     return done.stdout
 
 

@@ -32,7 +32,9 @@ def test_both_fail_the_proof(tmp_path, monkeypatch, name):
     bundle = parsegate.generate(grammar_from_text(text, "abnf"), tmp_path / "good", **options)
     for accepting in (False, True):
         broken = with_one_verdict(bundle, tmp_path / "bad", accepting)
-        assert parsegate.verify(broken.folder, formal=True).mismatches
+        report = parsegate.verify(broken.folder, formal=True)
+        assert report.mismatches
+        assert bool(report.bench) == (name == "dynamic"), "only there must the bench find it"
 
 
 @pytest.mark.parametrize(
