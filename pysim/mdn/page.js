@@ -93,7 +93,7 @@ function drawArcs(step) {
 }
 
 function drawCurves(step) {
-  const width = Math.min(view.clientWidth - 24, 556);
+  const width = Math.min(Math.max(view.clientWidth - 24, 260), 556);
   const x = (time) => 44 + ((width - 56) * time) / (sentence.steps - 1);
   const y = (level) => 250 - (240 * level) / data.top;
   const line = (kind, x1, y1, x2, y2) => svg("line", { class: kind, x1, y1, x2, y2 });

@@ -11,7 +11,7 @@ from typing import Any
 
 from pysim.arch.pushdown.listing import token_set_text
 from pysim.arch.pushdown.model import findings
-from pysim.arch.pushdown.steps import FieldChange, Run, field_changes, record
+from pysim.arch.pushdown.steps import FieldChange, PushdownRun, field_changes, record
 from pysim.automata.pushdown import PushdownAutomaton, StackOp
 from pysim.automata.tagged import TaggedAutomaton
 from pysim.grammar.captures import RulePath, path_name
@@ -46,9 +46,9 @@ class PushdownTrace(TextTrace):
         return self.tagged.readings if self.tagged else -1
 
     @cached_property
-    def _run(self) -> Run:
+    def _run(self) -> PushdownRun:
         steps, entries = record(self.automaton, self.capacity, self.tokens, self._readings)
-        return Run([*steps, steps[-1]._replace(op=StackOp.KEEP)], entries)
+        return PushdownRun([*steps, steps[-1]._replace(op=StackOp.KEEP)], entries)
 
     @property
     def last_step(self) -> int:

@@ -8,7 +8,7 @@ import pytest
 from parsegate import load, marcus, mdn, trace, trace_pushdown, trace_rules
 from pysim.mdn.page import picture
 from tests.browser import HOSTILE, WIDTHS, check_readable, opened, show, slide
-from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST, grammar_of
+from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST
 
 JSON = load(Path(__file__).parents[2] / "examples" / "json.abnf")
 CUT_LABELS = "bands => bands.filter(band => band.scrollWidth > band.clientWidth).length"
@@ -94,8 +94,8 @@ def test_the_network_explains_itself(showing):
 
 
 def test_the_rule_that_lost_is_named_and_helpers_are_left_out(showing):
-    tab = showing(trace(grammar_of("S -> S S | 'a'"), "a a a", disambiguate=True).to_html())
-    assert " lost. " in tab.inner_text("#why")
+    tab = showing(trace(SELMAN_HIRST, "noun verb noun prep noun", disambiguate=True).to_html())
+    assert "The rule VP → verb NP over verb.2, NP.3.3 lost." in tab.inner_text("#why")
     assert sorted(fate[:7] for fate in tab.locator(".fate").all_inner_texts()) == [
         "lost to",
         "used",

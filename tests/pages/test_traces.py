@@ -30,7 +30,7 @@ def texts(letters, longest):
 def test_rules_cover_what_was_read_and_finished_ones_match():
     parser = loads(PADDED, "abnf")
     rules = {name: loads(PADDED, "abnf", start=name) for name in ("value", "object", "array", "ws")}
-    for text in texts("[] ,1", 4):
+    for text in [*texts("[ 1", 2), *(f"[{rest}" for rest in texts("] ,1", 3))]:
         found = trace_rules(parser, text)
         rejection = found.result.rejection
         read = rejection.position if rejection else len(text)

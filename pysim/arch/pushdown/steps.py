@@ -9,7 +9,7 @@ from pysim.automata.pushdown import PushdownAutomaton, StackOp
 from pysim.automata.tagged import FLAG_BITS, FieldFlag, TaggedAutomaton
 
 
-class Entry(NamedTuple):
+class StackEntry(NamedTuple):
     """Of the stack. Entries are shared between steps, so a run takes linear space."""
 
     symbol: int
@@ -17,21 +17,21 @@ class Entry(NamedTuple):
     """Of the token that pushed it."""
     depth: int
     below: int
-    """Its place in `Run.entries`, or -1."""
+    """Its place in `PushdownRun.entries`, or -1."""
 
 
-class Step(NamedTuple):
+class PushdownStep(NamedTuple):
     live: int
     top: int
-    """Its place in `Run.entries`, or -1."""
+    """Its place in `PushdownRun.entries`, or -1."""
     op: StackOp
 
 
-class Run(NamedTuple):
-    steps: list[Step]
-    entries: list[Entry]
+class PushdownRun(NamedTuple):
+    steps: list[PushdownStep]
+    entries: list[StackEntry]
 
-    def stack(self, step: int) -> Iterator[Entry]:
+    def stack(self, step: int) -> Iterator[StackEntry]:
         """From the top down."""
         place = self.steps[step].top
         while place >= 0:
@@ -49,10 +49,10 @@ class FieldChange(NamedTuple):
 
 def record(
     automaton: PushdownAutomaton, capacity: int, tokens: Sequence[int], readings: int
-) -> Run:
+) -> PushdownRun:
     """It stops at an overflow, or when none of the states in `readings` is live."""
     walk = automaton.run(tokens)
-    steps, entries = [Step(next(walk)[0], -1, StackOp.KEEP)], list[Entry]()
+    steps, entries = [PushdownStep(next(walk)[0], -1, StackOp.KEEP)], list[StackEntry]()
     ops: dict[tuple[int, int], StackOp] = {}  # which never depend on the stack's contents
     for position, (live, stack) in enumerate(walk):
         before, top, _ = steps[-1]
@@ -61,16 +61,18 @@ def record(
         if ops[key] == StackOp.POP:
             top = entries[top].below
         elif ops[key] == StackOp.PUSH:
-            entries.append(Entry(stack[-1], position, len(stack), top if len(stack) > 1 else -1))
+            entries.append(
+                StackEntry(stack[-1], position, len(stack), top if len(stack) > 1 else -1)
+            )
             top = len(entries) - 1
-        steps.append(Step(live, top, ops[key]))
+        steps.append(PushdownStep(live, top, ops[key]))
         if len(stack) > capacity or not live & readings:
             break
-    return Run(steps, entries)
+    return PushdownRun(steps, entries)
 
 
 def field_changes(
-    tagged: TaggedAutomaton, steps: Sequence[Step], flags: Sequence[int]
+    tagged: TaggedAutomaton, steps: Sequence[PushdownStep], flags: Sequence[int]
 ) -> list[FieldChange]:
     """What `flags` do to each path's candidate. The last of `steps` is the verdict's."""
     changes = []

@@ -140,7 +140,7 @@ function showLines(cursor, bands, version) {
   const length = cells.length + (data.fault === cells.length);
   const part = Math.floor(characterStart(Math.max(0, Math.min(cursor, length - 1))) / PART);
   const [from, to] = [part, part + 1].map((each) => characterEnd(Math.min(each * PART, length)));
-  const room = lines.offsetWidth - 40;
+  const room = Math.max(lines.offsetWidth - 40, 200);
   const layout = `${part} ${room} ${version}`;
   if (layout !== drawnAs) {
     const near = bands.filter((band) => band.start < to && band.end > from);

@@ -7,15 +7,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from pysim.arch.dynamic.catalogue import Catalogue
 from pysim.arch.dynamic.circuit import unit_at
 from pysim.arch.network.history import History
+from pysim.arch.network.three_level import PRIMED
+from pysim.arch.network.units import Network, UnitKind
 from pysim.errors import ParsegateError
 from pysim.forest.tree import Tree, TreeSummary, leaf_text
 from pysim.pages import asset, embed, page
 
 MAX_UNITS = 50_000
 """The most units that may leave rest in one page."""
+_Change = tuple[int, float]  # a step and a potential
 _HELPER_SUFFIX = re.compile(r"(?<=.)[<~].*")
 PHASES = {
     "parse": "parsing",
@@ -49,7 +54,7 @@ def network_page(
     """The table of the units that ever leave rest. `outcomes` and `phases` are by first step."""
     data = {
         "tokens": tokens,
-        "units": _units(catalogue, history),
+        "units": _units(catalogue, history, competes),
         "outcomes": [{"from": first, **_outcome(each)} for first, each in outcomes.items()],
         "phases": [(first, PHASES[phase]) for first, phase in phases.items()],
         "competes": competes,
@@ -61,7 +66,7 @@ def network_page(
     return page(title, data, script, style, steps=history.stable_after + 1, start=step)
 
 
-def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
+def _units(catalogue: Catalogue, history: History, competes: bool) -> list[dict[str, Any]]:
     """Those that leave rest, and their parents and children; each refers to others by place."""
     units = history.active
     if len(units) > MAX_UNITS:
@@ -69,7 +74,7 @@ def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
             f"{len(units):,} units take part, and a page can show {MAX_UNITS:,}; try a shorter "
             "sentence, --rules or --vcd"
         )
-    changes: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    changes: dict[int, list[_Change]] = defaultdict(list)
     for step, (changed, potentials) in enumerate(history.changes, 1):
         for unit, potential in zip(changed.tolist(), potentials.tolist(), strict=True):
             changes[unit].append((step, round(potential, 4)))
@@ -82,6 +87,8 @@ def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
         return places[unit]
 
     network, described = catalogue.network, []
+    for unit in _complete_matches(network, changes) if competes else ():
+        place_of(unit)  # a loser may be inhibited before it ever leaves rest
     for unit in units:  # grows as silent inputs are found
         kind, name, span, children = catalogue[unit]
         fields: dict[str, Any] = {"kind": kind, "name": name, "changes": changes[unit]}
@@ -98,6 +105,17 @@ def _units(catalogue: Catalogue, history: History) -> list[dict[str, Any]]:
                 fields["name"] = f"{fields['label']}.{span[1] + 1}.{span[2]}"
         described.append(fields)
     return described
+
+
+def _complete_matches(network: Network, changes: Mapping[int, list[_Change]]) -> list[int]:
+    """The match units whose parts are all primed at some step."""
+    primed = np.zeros(network.size, np.bool_)
+    for unit, course in changes.items():
+        if unit < network.size:
+            primed[unit] = any(potential >= PRIMED for _, potential in course)
+    lower, upper = network.links
+    lacking = np.bincount(upper, weights=~primed[lower], minlength=network.size)
+    return np.flatnonzero((network.kinds == UnitKind.MATCH) & (lacking == 0)).tolist()
 
 
 def _outcome(outcome: TreeSummary) -> dict[str, Any]:
