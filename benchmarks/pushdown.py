@@ -1,7 +1,7 @@
 """The pushdown core: `python -m benchmarks.pushdown [TABLE ...]`.
 
-Area and clock rate are nextpnr's, for ecp5-85k-6 with seed 1, the shell and the default depth. The
-estimates were checked, not fitted, on these designs. `generate` is the whole command's CPU time.
+Area and clock rate are nextpnr's, for ecp5-85k-6 with seed 1, the shell and the default depth. One
+factor of the estimates was fitted to these designs. `generate` is the whole command's CPU time.
 
 Each core is simulated on the corpus's cases for its grammar, if there are any, and on 40 sampled
 sentences and 40 near misses. Every verdict, field and position must be that of the chart parser,

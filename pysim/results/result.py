@@ -271,6 +271,10 @@ class Result:
             return f"unknown word{'s' * (len(self.unknown) > 1)} {words}"
         if self.status is Status.TOO_LONG:
             return f"{self.size}, past the length limit"
+        if self.status is Status.OVERFLOW:
+            return "nested too deeply for the core's stack; raise --max-depth"
+        if self.status is Status.BAD_COMMAND:
+            return "this core takes no alternatives at a position"
         return str(self.rejection) if self.rejection else None
 
     def to_json(

@@ -90,7 +90,8 @@ def ram_estimate(width: int, depth: int, family: str) -> Estimate:
 
 def stack_estimate(width: int, capacity: int, symbols: int, family: str) -> Estimate:
     code, count = (symbols - 1).bit_length() if symbols else width, capacity.bit_length()
-    top = Estimate(lut=3 * width + 2 * code + count + 6, ff=2 * width + code + count + 4)
+    coding = code * gate_luts(symbols) + symbols * gate_luts(code)
+    top = Estimate(lut=3 * width + code + coding + count + 6, ff=2 * width + code + count + 4)
     if capacity <= MAX_IN_REGISTERS:
         return top + Estimate(lut=code, ff=code) * (capacity - 1)
     ram = ram_estimate(code, 1 << (capacity - REGISTERS_ABOVE_RAM - 1).bit_length(), family)

@@ -24,6 +24,7 @@ from rtl_gen.lib.estimate import (
 )
 
 _PIPELINE_REGISTERS = 12
+_UNSHARED = 0.85  # of the gates; synthesis finds the rest in others. Fitted to routed designs
 
 
 def sums_luts(sums: Iterable[Iterable[Term]]) -> int:
@@ -36,7 +37,7 @@ def sums_luts(sums: Iterable[Iterable[Term]]) -> int:
             shared.add(frozenset(states))
             inputs |= {frozenset(states), tokens, ("mark", mark), ("op", op)}
         luts += gate_luts(len(inputs - {("mark", None), ("op", None)}))
-    return luts + sum(gate_luts(len(states)) for states in shared)
+    return round(_UNSHARED * (luts + sum(gate_luts(len(states)) for states in shared)))
 
 
 def cell_estimate(
