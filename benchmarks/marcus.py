@@ -67,7 +67,7 @@ def seeds(_: Path) -> Rows:
     wire = wire_for(marcus.load_model("paper"))
     requests, expected = [], []
     rows = []
-    for seed in range(10, 20):
+    for seed in range(20, 30):
         start = cpu_time()
         model = marcus.train_rules(seed=seed)
         seconds = cpu_time() - start

@@ -12,7 +12,7 @@ from pysim.errors import ParsegateError
 from pysim.fixed import Range, quantise
 from pysim.marcus.network import MAX_WIDTH, Perceptron
 from pysim.marcus.paper.lexicon import EnglishLexicon
-from pysim.marcus.paper.model import OUTPUT_SCALE, RAMP, PaperModel, logistic
+from pysim.marcus.paper.model import FLOOR, OUTPUT_SCALE, RAMP, PaperModel, logistic
 from pysim.marcus.paper.patterns import METHODS, Patterns, patterns, traces
 from pysim.marcus.paper.rules import PacketGrammar
 from pysim.marcus.paper.sight import ON, Sight
@@ -31,6 +31,8 @@ _STEPS = 50_000
 _ROUND = 2000
 _ATTENTION = 10
 """In each round of steps, a pattern is shown more often, by this factor of its recent error."""
+_MARGIN, _CLOSE_CALL = 1.2, 2
+"""A rule that wins by less than this margin of sums counts as this much more error."""
 _CG_ITERATIONS = 1200
 _THRIFT = 4.5e-4
 
@@ -149,6 +151,7 @@ def _back_propagate(
         if step % _ROUND == 0:
             outputs, _ = _gradient(seen, data, rounded=bool(grids))
             errors = np.abs(logistic(outputs) - data.targets).max(axis=1)
+            errors += _CLOSE_CALL * _close_calls(outputs, data.targets)
             attention += (1 + _ATTENTION * errors - attention) / 2
             odds = attention * data.shares
             schedule = random.choice(len(odds), (_ROUND, _BATCH), p=odds / odds.sum())
@@ -161,6 +164,13 @@ def _back_propagate(
             speed -= rate * (1 - step / _STEPS) * gradient
             layer += speed * (step < end)
     return layers
+
+
+def _close_calls(outputs: _Array, targets: _Array) -> _Array:
+    """The patterns whose rule should fire, but might not after a little more rounding."""
+    wanted = targets > 0.55
+    rivals = np.where(wanted, FLOOR / OUTPUT_SCALE, outputs).max(axis=1, keepdims=True)
+    return np.asarray((wanted & (outputs < rivals + _MARGIN)).any(axis=1))
 
 
 def _conjugate_gradient(start: Sequence[_Array], data: Patterns) -> list[_Array]:
