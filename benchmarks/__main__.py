@@ -1,14 +1,11 @@
-"""python -m benchmarks [TOPIC ...] prints every figure in the docs, or those of some topics."""
+"""python -m benchmarks [TOPIC ...] measures every topic, or some, and rewrites docs/figures.md."""
 
 import subprocess
 import sys
-from pathlib import Path
 
-TOPICS = [
-    path.stem
-    for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
-    if '\nif __name__ == "__main__":' in path.read_text(encoding="utf-8")
-]
+from benchmarks import figures
+
+TOPICS = figures.topics()
 
 chosen = sys.argv[1:] or TOPICS
 if unknown := set(chosen).difference(TOPICS):
@@ -19,4 +16,5 @@ for topic in chosen:
     # A process each, so that no topic profits from what another has loaded or cached.
     if subprocess.run([sys.executable, "-m", f"benchmarks.{topic}"]).returncode:
         failed.append(topic)
+figures.write()
 sys.exit(f"failed: {', '.join(failed)}" if failed else 0)

@@ -1,4 +1,9 @@
-"""The long form of the tests' random grammars: oracle, NLTK, model and simulated cores."""
+"""The long form of the tests' random grammars: oracle, NLTK, model and simulated cores.
+
+The grammars are seeded, and have long, empty, unit and cyclic rules. The oracle is a parser in the
+tests that shares no code with the product. For the network, the spans and the number of parses are
+compared as well as the verdict. Any difference stops the run.
+"""
 
 from __future__ import annotations
 

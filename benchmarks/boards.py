@@ -1,6 +1,9 @@
 """Bitstreams for the three boards, the serial bridge's cost, and the driver on a virtual board.
 
-python -m benchmarks.boards [projects] [bridge] [line]
+`projects` builds the folders of `boards/`; its times are for `generate` and `build`. `bridge` gives
+what a board adds to a core, and the clock limit with a small core, which is then the bridge's own.
+`line` parses with the Selman-Hirst grammar at L = 15; its faults vary a little from run to run.
+Name tables as arguments to run only those.
 """
 
 from __future__ import annotations

@@ -1,4 +1,11 @@
-"""The network and stream cores: area, clock rate, throughput, and the cost of generating them."""
+"""The network and stream cores: area, clock rate, throughput, and the cost of generating them.
+
+Placed and routed with seed 1. Clocks are counted in Verilator with sentences back to back, and
+every response must equal the golden model's. The inputs are 15-word sentences, JSONTestSuite, the
+URI cases of the JSON Schema test suite, and random bases. `--no-optimise` builds all three joins of
+the Selman-Hirst grammar; the optimiser finds that it needs none. "Generate" is CPU time and peak
+memory.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +46,8 @@ def row(
     alphabet = case.parser().grammar.alphabet
     rate = repeats * sum(len(encode(alphabet, each).sentence) for each in sentences) / clocks
     cost = f"{usage.cpu_seconds:.1f} s, {usage.megabytes} MB"
-    return [case.label, built.lut, built.ff, built.fmax_mhz, rate, rate * built.fmax_mhz, cost]
+    area = [built.lut, built.ff, built.bram]
+    return [case.label, *area, built.fmax_mhz, rate, rate * built.fmax_mhz, cost]
 
 
 def rows() -> Iterator[list[object]]:
@@ -66,6 +74,7 @@ def main() -> None:
         "Design",
         "LUTs",
         "Flip-flops",
+        "Block RAMs",
         "MHz",
         "Tokens a clock",
         "Million tokens/s",

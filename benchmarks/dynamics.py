@@ -1,4 +1,11 @@
-"""The figures of docs/dynamics.md. Name `locating`, `speed` or `cores` to run only those."""
+"""One parse, near misses and learning. Name `locating`, `speed` or `cores` to run only those.
+
+One word is replaced in each sampled sentence of 3 words or more, making it ungrammatical. Often
+another word could be changed to mend it just as well, so the last columns give two yardsticks for
+"exactly it": a guess among all single words that would mend it, and the first token at which a
+left-to-right parser fails. A core's clocks are simulated, from the first token in to the status
+out: the median for sentences of L tokens.
+"""
 
 from __future__ import annotations
 
@@ -104,7 +111,16 @@ def core(path: object, max_len: int, label: str, **options: object) -> list[obje
     with tempfile.TemporaryDirectory() as folder:
         dynamics.generate(parser, folder, max_len=max_len, **options)
         built = parsegate.build(folder, device="ecp5-85k-6")
-    return [path.name, max_len, f"`{label}`", built.lut, built.ff, built.fmax_mhz, clocks]
+    return [
+        path.name,
+        max_len,
+        f"`{label}`",
+        built.lut,
+        built.ff,
+        built.bram,
+        built.fmax_mhz,
+        clocks,
+    ]
 
 
 def print_cores() -> None:
@@ -115,7 +131,7 @@ def print_cores() -> None:
         ranked = "--disambiguate --inhibition ranked"
         yield core(SELMAN_HIRST, 8, ranked, disambiguate=True, inhibition="ranked")
 
-    header = ["Grammar", "L", "Options", "LUT", "FF", "MHz", "Clocks for L tokens"]
+    header = ["Grammar", "L", "Options", "LUT", "FF", "Block RAM", "MHz", "Clocks for L tokens"]
     print_table("Cores on ecp5-85k-6, seed 1", header, rows())
 
 

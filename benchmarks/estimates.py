@@ -36,11 +36,11 @@ def row(case: Case, device: str) -> list[object]:
     built, estimate = case.routed(device), case.estimate(device)
     pairs = ((built.lut, estimate["lut"]), (built.ff, estimate["ff"]))
     cells = [cell for real, guess in pairs for cell in (real, f"{guess / real - 1:+z.0%}")]
-    return [case.label, device, *cells]
+    return [case.label, device, *cells, built.bram]
 
 
 def main() -> None:
-    header = ["Design", "Device", "LUTs", "Estimate", "Flip-flops", "Estimate"]
+    header = ["Design", "Device", "LUTs", "Estimate", "Flip-flops", "Estimate", "Block RAMs"]
     print_table("Estimates against routed designs", header, (row(*each) for each in held_out()))
 
 

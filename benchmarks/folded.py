@@ -1,5 +1,9 @@
 """The folded core: area, clock and throughput.
 
+Placed and routed with seed 1, shell included. Clocks are counted in Verilator with sentences back
+to back. ATIS has 5,517 rules, and the block RAM sets its clock rate. Marpa::R2 also builds a
+forest, where the core gives only a verdict. The cards are the grammar's 5 transcribed commands.
+
 Name tables as arguments to run only those.
 """
 

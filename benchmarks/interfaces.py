@@ -1,5 +1,8 @@
 """Every feature through the command line and Python, at a usual size and at ten times that.
 
+The command's times include its start-up. Each row runs first in Python at the usual size, so that
+column is a first call: it also pays for loading Numba or for compiling with Verilator, whose
+program `parse` then keeps in the user's cache folder. `verify` compiles every time.
 Arguments choose the rows whose names contain them.
 """
 

@@ -1,4 +1,8 @@
-"""How long grammars take to load, sentence files to read, and samples to draw."""
+"""How long grammars take to load, sentence files to read, and samples to draw.
+
+Each `large` grammar is generated, with 30,000 definitions of two choices; in ABNF, GBNF and JSGF
+each definition also has a group, an option and two or three repetitions.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Area and clock rate against the length limit, as a table and as docs/scaling.svg."""
+"""Area and clock rate against the length limit, for an ambiguous grammar that is not regular."""
 
 from __future__ import annotations
 
@@ -29,16 +29,16 @@ def main() -> None:
     ]
     print_table(f"{GRAMMAR.name} on {DEVICE}", ["Core", "L", "LUTs", "FFs", "RAMs", "MHz"], rows)
 
-    figure = Figure(figsize=(9, 2.9), layout="constrained")
-    measures = {"lut": "LUTs", "ff": "Flip-flops", "fmax_mhz": "MHz"}
-    for axes, (measure, title) in zip(figure.subplots(1, 3), measures.items(), strict=True):
+    figure = Figure(figsize=(12, 2.9), layout="constrained")
+    measures = {"lut": "LUTs", "ff": "Flip-flops", "bram": "Block RAMs", "fmax_mhz": "MHz"}
+    for axes, (measure, title) in zip(figure.subplots(1, 4), measures.items(), strict=True):
         for arch, marker in zip(LIMITS, "os^", strict=True):
             values = [getattr(built, measure) for built in builds[arch]]
             axes.plot(LIMITS[arch], values, marker=marker, label=arch)
         axes.set_xscale("log", base=2)
         axes.set(title=title, xlabel="L", xticks=LIMITS["stream"])
         axes.xaxis.set_major_formatter(ScalarFormatter())
-        if measure == "fmax_mhz":
+        if measure in ("bram", "fmax_mhz"):
             axes.set_ylim(bottom=0)
         else:
             axes.set(yscale="log", ylim=(100, 10_000))

@@ -4,8 +4,9 @@ The peers are NLTK's left-corner chart parser, the faster of Lark's CYK and Earl
 alone on ATIS), Marpa's thin interface, and xgrammar with one character for each word. Their answers
 must equal ours, except that Lark's CYK parser misjudges an ATIS sentence in some runs. Loading the
 grammar is not timed for any. NLTK, Lark and Marpa also build a chart or forest; NLTK counts by
-listing its trees. "Batch" is `accepts_many`. "Singly" is one `accepts` call for each of up to 1,000
-sentences, on a new parser, with Numba loaded. Palindromes are the automaton's worst case.
+listing its trees. "First batch" is `accepts_many` on a new parser, and "again" is on one that has
+seen those sentences. "Singly" is one `accepts` call for each of up to 1,000 sentences, on a new
+parser. Numba is already loaded for all three. Palindromes are the automaton's worst case.
 
 Marpa is Debian's libmarpa-r2-perl. xgrammar needs PyTorch, so it may live in an environment of its
 own: set PARSEGATE_PEER_PYTHON to that Python. Name tables as arguments to run only those.
@@ -121,6 +122,7 @@ def verdict_row(name: str, make: Callable[[], Parser], sentences: list[str], ati
     verdicts = parser.accepts_many(sentences)
     assert verdicts[:1000] == list(map(parser.accepts, sentences[:1000]))
     batch = len(sentences) / cpu_seconds(lambda: parser.accepts_many(sentences))
+    first = len(sentences) / fresh_seconds(make, lambda new: new.accepts_many(sentences))
     some = sentences[:1000]
     single = len(some) / fresh_seconds(make, lambda new: list(map(new.accepts, some)))
 
@@ -129,7 +131,7 @@ def verdict_row(name: str, make: Callable[[], Parser], sentences: list[str], ati
     rates = [peer_rate("nltk", job, verdicts), max(filter(None, larks), default=None)]
     rates += [peer_rate(peer, job, verdicts) for peer in ("marpa", "xgrammar")]
     best = max(filter(None, rates), default=float("nan"))
-    return [name, *(r or "missing" for r in rates), batch, batch / best, single, single / best]
+    return [name, *(r or "missing" for r in rates), first, batch, single, single / best]
 
 
 def verdict_rows() -> Iterator[Row]:
@@ -222,6 +224,7 @@ def command_rows() -> Iterator[Row]:
         yield command_row(name, "scan", palindromes, path, "--max-len", 32, "--json")
 
 
+_OURS = ["First batch", "The batch again", "Singly", "Singly, × best"]
 TABLES = {
     "cold": (
         "A new parser, in a new process",
@@ -230,7 +233,7 @@ TABLES = {
     ),
     "verdicts": (
         "Sentences a second, from text to verdict",
-        ["Grammar", "NLTK", "Lark", "Marpa", "xgrammar", "Batch", "× best", "Singly", "× best"],
+        ["Grammar", "NLTK", "Lark", "Marpa", "xgrammar", *_OURS],
         verdict_rows,
     ),
     "counts": ("ATIS parse counts a second", ["Parser", "NLTK", "Parsegate", "×"], count_rows),

@@ -9,9 +9,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+
+from benchmarks import figures
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,9 +46,11 @@ def test_examples_run_as_shown(page, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+def sections(page):
+    """The text under each heading, by its anchor."""
+    _, *parts = re.split(r"^#+ (.*)", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in parts[::2]]
+    return dict(zip(anchors, parts[1::2], strict=True))
 
 
 @pages
@@ -54,7 +59,28 @@ def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
-        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+        assert not anchor or anchor in sections(target), f"{file}#{anchor}"
+
+
+def test_the_figures_page_is_current():
+    written = figures.PAGE.read_text(encoding="utf-8")
+    assert written == figures.page(), "run python -m benchmarks.figures"
+
+
+def numbers(row):
+    return re.findall(r"\d[\d,.]*", row.split("|", 2)[2])
+
+
+def test_each_headline_row_is_part_of_a_row_of_the_table_that_it_links_to():
+    tables = sections(figures.PAGE)
+    lines = sections(ROOT / "README.md")["figures"].splitlines()
+    headers = {above for above, line in pairwise(lines) if line.startswith("|-")}
+    rows = [line for line in lines if line.startswith("| ") and line not in headers]
+    assert len(rows) >= 5
+    for row in rows:
+        (anchor,) = re.findall(r"figures\.md#([^)]*)", row)
+        measured = [iter(numbers(line)) for line in tables[anchor].splitlines() if "| " in line]
+        assert any(all(number in rest for number in numbers(row)) for rest in measured), row
 
 
 def test_the_table_of_papers_names_files_that_exist():
