@@ -41,7 +41,7 @@ def answers(design, sentences, engine="icarus"):
     symbols = design.grammar.symbols
     return [
         (status, {(symbols[s].name, start, length) for s, start, length in slots or ()})
-        for status, _, slots in map(design.read, responses)
+        for status, _, slots, *_ in map(design.read, responses)
     ]
 
 
