@@ -1,6 +1,7 @@
 """The neural deterministic parser. Name tables as arguments to run only those.
 
-Scores are on dev sets, which chose nothing, in fixed point and over all words. From text they are
+Scores are on dev sets, in fixed point and over all words. Dev chose nothing for `atis`. It chose
+between two recipes for `ewt`, whose scores may therefore flatter it a little. From text they are
 F1 scores, with words matched by their place; EWT's text is its paragraphs. Times are CPU time on
 one core, and a whole command includes start-up. Cores are simulated on every sentence, and placed
 and routed with one seed; on the iCE40, LUT counts logic cells. No training seed in `seeds` was
