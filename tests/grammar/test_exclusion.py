@@ -52,6 +52,15 @@ def test_the_order_of_exclusions_does_not_matter():
         assert [n for n in range(6) if parser.accepts("x" * n)] == [2, 4, 5]
 
 
+@pytest.mark.parametrize("format", ["cfg", "fcfg"])
+def test_an_excluded_word_is_rejected_and_not_unknown(format):
+    text = "Bad -> 'wolf' | 'cat' | 'kim'\nS -> N V\nN -> 'cat' | 'dog' | 'kim'\nV -> 'is' | 'kim'"
+    parser = loads(text, format, start="S", exclude="N=Bad")
+    sentences = ["dog is", "dog kim", "cat is", "kim is", "wolf is"]
+    statuses = [parser.parse(each).status.label for each in sentences]
+    assert statuses == ["accept", "accept", "reject", "reject", "unknown-token"]
+
+
 def test_words_keep_their_probabilities():
     text = "S -> W W [1]\nW -> 'a' [0.25] | 'b' [0.75]\nBad -> 'a' 'b' [1]"
     parser = loads(text, "pcfg", exclude="S=Bad")

@@ -134,7 +134,9 @@ class _RuleMaker:
                 message = f"--exclude would do nothing: the start rule does not lead to {name!r}"
                 raise ParsegateError(message, location)
         narrowed = exclude(grammar, map(Exclusion._make, pairs))
-        return trimmed(narrowed, self.own_rules.keys() - spent)
+        # A word stays known even if no sentence has it any more.
+        words = in_use & set(self.builder.words.values())
+        return trimmed(narrowed, self.own_rules.keys() - spent | words)
 
     def symbol(self, name: str, namespace: tree.Namespace) -> int:
         spellings = self.spellings[namespace]
