@@ -53,7 +53,7 @@ class RepairingDesign(GrammarDesign):
         return respond
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
-        """A third of them are damaged further, so that every distance occurs."""
+        """A sixth of them are damaged further, so that every distance occurs."""
         rng, requests = random.Random(seed), super().test_requests(count, seed)
         tokens = range(min(self.grammar.alphabet.size + 1, 1 << self.input_width))
         for index in range(1, count // 2, 3):
