@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import sys
 from collections import Counter
 
 from parsegate.cli import hardware_options
@@ -55,7 +56,8 @@ def run(args: argparse.Namespace) -> int:
         learned = learn_preferences(grammar, sentences, **options)
     else:
         raise ParsegateError("preferences are learned in the model; generate a core from the .pcfg")
-    learned.write(args.output)
+    for warning in learned.write(args.output):
+        print(warning, file=sys.stderr)
     if args.json:
         sentence_fields = [result.to_json(brief=True) for result in learned.results]
         print(json.dumps({"rules": learned.rules, "sentences": sentence_fields}))

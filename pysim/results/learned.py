@@ -17,9 +17,9 @@ from pysim.arch.dynamic.settings import Dynamics
 from pysim.arch.network.size import network_size
 from pysim.arch.network.units import MAX_LINKS, MAX_UNITS
 from pysim.engine import Recogniser
-from pysim.errors import Location, ParsegateError
+from pysim.errors import Diagnostic, Location, ParsegateError
 from pysim.grammar.analysis import nullable
-from pysim.grammar.jsgf_writer import jsgf_text
+from pysim.grammar.jsgf_writer import as_jsgf
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers import FORMATS
 from pysim.grammar.sentences import Encoded
@@ -68,16 +68,20 @@ class Learned:
         accepts = Recogniser(with_rules(doubtful[0].grammar, learned)).accepts
         return [each for each in doubtful if not accepts(each.encoded.sentence)]
 
-    def write(self, path: PathLike) -> None:
-        """In the format that the suffix names; with no such suffix, JSGF stays JSGF."""
+    def write(self, path: PathLike) -> list[Diagnostic]:
+        """In the format that the suffix names; with no such suffix, JSGF stays JSGF.
+
+        Returns a warning for each file whose tags and weights the new JSGF lacks.
+        """
         grammar = self.grammar
         check_output(grammar, path, grammar.weighted)
         if _is_jsgf(grammar, path) and not grammar.weighted:
-            text = jsgf_text(grammar, grammar.rules[len(grammar.rules) - len(self.rules) :])
+            text, warnings = as_jsgf(grammar, grammar.rules[len(grammar.rules) - len(self.rules) :])
         else:
-            text = grammar_to_text(grammar)
+            text, warnings = grammar_to_text(grammar), []
         with open_whole(path, may_be_input=True) as file:  # as when an earlier result was loaded
             file.write(text.encode())
+        return warnings
 
 
 def _is_jsgf(grammar: Grammar, path: PathLike) -> bool:

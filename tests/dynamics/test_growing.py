@@ -8,7 +8,7 @@ import pytest
 from parsegate import Parser, Status, learn, load, loads, trace
 from pysim.arch.dynamic.growing import with_rules
 from pysim.arch.dynamic.recruiting import EXCITED, FreeMatch, LearnUnit
-from pysim.grammar.jsgf_writer import jsgf_text
+from pysim.grammar.jsgf_writer import as_jsgf
 from pysim.grammar.model import Rule
 from tests.dynamics.support import EXAMPLES, SECTION_5_2, all_sentences
 
@@ -19,7 +19,7 @@ grammar awkward; // stays
 public <one> = /2/ a {tag} [b | c]+ | /3/ <two> // last
 ;
 public <two> = (a b)* c [<three>];
-<three> = "c" | <NULL> b;
+<three> = "c" | <NULL> b | ((b | c))[\\u0061]a{x}* (/1/ a | /2/ "b c");
 """
 
 
@@ -89,10 +89,38 @@ def test_jsgf_reads_back_as_the_grown_grammar(tmp_path):
             Rule(rng.choice(grammar.nonterminals), tuple(rng.choices(symbols, k=2)), where)
             for _ in range(1 + trial % 4)
         ]
-        text = jsgf_text(grown := with_rules(grammar, new), new)
-        assert ("// stays" in text and "{tag}" in text) == edits
+        text = as_jsgf(grown := with_rules(grammar, new), new).text
+        assert ("// stays" in text and "/2/ a {tag}" in text) == edits and "/*" not in text
         written, meant = loads(text, "jsgf"), Parser(grown)
         assert list(map(written.accepts, sentences)) == list(map(meant.accepts, sentences)), text
+
+
+TAGGED = """#JSGF V1.0;
+grammar tagged;
+public <say> = /3/ (/2/ turn {t} | /1/ switch {s}) <state> <thing> {device} | /1/ stop {halt};
+public <ask> = is <thing> (on {1} | off {0}) | <thing> (turn | switch);
+<state> = on {1} | off {0};
+<thing> = light {L} | fan {F}; // things
+"""
+
+
+@pytest.mark.parametrize("start", [None, "say", ["say", "ask"]])
+def test_tags_and_weights_stay_in_force(tmp_path, start):
+    (path := tmp_path / "old.gram").write_text(TAGGED)
+    learned = learn(load(path, start=start), ["flip on light", "turn on lamp"])
+    assert learned.write(tmp_path / "new.gram") == []
+    expected = TAGGED.replace("{s})", "{s} | /1/ flip)").replace("switch)", "switch | flip)")
+    assert (tmp_path / "new.gram").read_text() == expected.replace("{F}", "{F} | lamp")
+
+
+def test_tags_that_cannot_be_kept_are_pointed_out(command, tmp_path):
+    (tmp_path / "tagged.gram").write_text(TAGGED)
+    (path := tmp_path / "old.gram").write_text("import <tagged.say>;\npublic <s> = do <say>;")
+    status, _, error = command(
+        "learn", path, "--text", "do turn on lamp", "-o", tmp_path / "n.gram"
+    )
+    assert status == 0 and "tagged.gram:3:16: warning: the new grammar is written anew" in error
+    assert load(tmp_path / "n.gram").accepts("do switch off lamp")
 
 
 def test_jsgf_has_no_left_recursion_and_says_that_it_is_utf8(tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -74,6 +75,15 @@ class JsgfFile:
             if kind != "skip":
                 yield JsgfToken(kind, self._unescaped(match[kind], match.start()), match.start())
         yield JsgfToken("eof", "", len(self.source.text.rstrip()))
+
+    def body(self, rule: JsgfRule) -> list[JsgfToken]:
+        return list(itertools.takewhile(lambda token: token.kind != "end", self.tokens(rule.body)))
+
+    def end_of(self, token: JsgfToken) -> int:
+        """Its text is shorter than that in the file if it had escapes."""
+        match = _TOKEN.match(self.source.text, token.offset)
+        assert match
+        return match.end(token.kind)
 
     def _unescaped(self, text: str, offset: int) -> str:
         """Java's `\\u00e9`, which Sphinx-4 reads. A character past U+FFFF takes two."""
