@@ -99,7 +99,8 @@ def _run(words: list[str]) -> int:
 def _check_outputs(args: argparse.Namespace) -> None:
     """Refuse, before any work, to write over an input or over another output."""
     outputs = [path for name in _OUTPUTS if (path := getattr(args, name, None)) not in (None, "-")]
-    inputs = [path for name in _INPUTS if (path := getattr(args, name, None))]
+    # The `--rules` of `trace` is a switch, and no file.
+    inputs = [path for name in _INPUTS if isinstance(path := getattr(args, name, None), str)]
     for index, output in enumerate(outputs):
         if any(same_file(output, path) for path in inputs if Path(path).exists()):
             raise ParsegateError(IS_INPUT, Location(output))

@@ -82,3 +82,11 @@ def test_the_command_chooses_a_view_and_its_advice_works(command, tmp_path):
     assert "value.1.1" in json.loads(command("trace", JSON, "--text", "1", "--json")[1])["on"]
     status, _, error = command("trace", JSON, "--text", "1", "--arch", "pushdown", "--near-miss")
     assert status == 2 and "--near-miss goes with --arch network" in error
+
+
+def test_the_rules_can_be_asked_for_on_a_page(command, tmp_path):
+    (tmp_path / "g.cfg").write_text("S -> 'a' B\nB -> 'b'\n")
+    page = tmp_path / "a.html"
+    found = command("trace", tmp_path / "g.cfg", "--text", "a b", "--rules", "--html", page)
+    assert found == (0, "accept\n", "")
+    assert '"source":"g.cfg:2"' in page.read_text(encoding="utf-8")
