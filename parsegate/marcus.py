@@ -16,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
+from pysim.batches import BATCH
 from pysim.errors import Location, ParsegateError, check_choice
 from pysim.marcus import host, models
 from pysim.marcus.host import Input, Result
@@ -104,12 +105,14 @@ def parse_all(
     lanes: Lanes = None,
     max_len: int | None = None,
     stack_depth: int | None = None,
+    batch: int = BATCH,
 ) -> Iterator[Result]:
     """Parse sentences in order. The default model is `paper` for text and `ewt` for CoNLL-U.
 
     With `split="lines"`, the default for a rule model, each text is one sentence. `sentences`, the
     default for a treebank model, finds the sentences in each. `paragraphs` first joins the lines
-    that follow one another in a file.
+    that follow one another in a file. In software, a treebank model takes `batch` sentences at a
+    time, which is faster. Pass 1 if each must be answered at once.
 
     The engine `model` is the fixed-point golden model, `float` the network before rounding, and
     `rules` the rule-based parser. The others simulate a core, of the sizes that `generate` takes.
@@ -140,7 +143,7 @@ def parse_all(
         control = "fixed" if engine == "model" else engine
         loaded = load_model(model or "paper")
         return host.in_software(
-            loaded, split_text(sentences, split or _usual_split(loaded)), control
+            loaded, split_text(sentences, split or _usual_split(loaded)), control, batch
         )
 
     from rtl_gen.marcus.design import design_of

@@ -11,6 +11,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from pysim.batches import BATCH
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.analysis import Analysis, Attachment, Link, PlacedMorpheme
 from pysim.mdn.host import batches, in_core, in_software
@@ -46,7 +47,6 @@ __all__ = [
 
 ENGINES = ("model", "float", "amaranth", "icarus", "verilator")
 MAX_PAGE_SENTENCES = 1000
-BATCH = 128
 
 
 def parse(

@@ -172,6 +172,8 @@ def _parse(args: argparse.Namespace) -> int:
     encoding = input_encoding(args)
     if args.text is None:
         sentences = marcus.read_sentences(args.input, encoding)
+        if args.input in (None, "-") and sys.stdin and sys.stdin.isatty():
+            options["batch"] = 1  # whoever types is waiting for each answer
         results = marcus.parse_all(sentences, model, **options)
     else:
         # Arguments that are not UTF-8 arrive with surrogates, which could not be printed.

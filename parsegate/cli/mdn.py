@@ -21,6 +21,7 @@ from parsegate.cli.options import (
 )
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
+from pysim.batches import BATCH
 from pysim.errors import ParsegateError
 from pysim.mdn.problem import Arc
 from pysim.mdn.wire import DEFAULT_NODES, MAX_CORE_NODES, MIN_CORE_NODES
@@ -135,7 +136,7 @@ def _parse(args: argparse.Namespace) -> int:
     model = _model(args)
     # Whoever feeds a pipe or a terminal may be waiting for each answer.
     live = args.interactive or not os.path.isfile(args.input or "-")  # noqa: PTH113
-    engine = {"engine": args.engine, "nodes": args.nodes, "batch": 1 if live else mdn.BATCH}
+    engine = {"engine": args.engine, "nodes": args.nodes, "batch": 1 if live else BATCH}
     engine["port"] = port_from(args)
     sentences = mdn.read_sentences(args.input, encoding) if args.text is None else [args.text]
     analyses = mdn.parse_all(sentences, model, forbid=args.forbid, force=args.force, **engine)

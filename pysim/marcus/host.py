@@ -32,7 +32,7 @@ _UPOS = itemgetter(3)
 
 
 def in_software(
-    model: Model, sentences: Iterable[TextLine | Sentence], control: str
+    model: Model, sentences: Iterable[TextLine | Sentence], control: str, batch: int
 ) -> Iterator[Result]:
     if isinstance(model, PaperModel):
         return (Parse.of(model, _tokens(model, sentence), control) for sentence in sentences)
@@ -40,7 +40,7 @@ def in_software(
 
     if control == "rules":
         raise ParsegateError("a treebank model has no rules to parse by")
-    return parse_all(model, _in_words(model, sentences), use_float=control == "float")
+    return parse_all(model, _in_words(model, sentences), use_float=control == "float", batch=batch)
 
 
 def in_hardware(

@@ -41,7 +41,12 @@ def sentences_in(lines: Iterator[str], source: str) -> Iterator[TextLine | Sente
         yield from parse_conllu(lines, source)
     else:
         numbered = enumerate(lines, 1)
-        yield from (TextLine(line, Location(source, n)) for n, line in numbered if line.strip())
+        yield from (TextLine(line, Location(source, n)) for n, line in numbered if chunks_of(line))
+
+
+def chunks_of(text: str) -> list[str]:
+    """What stands between spaces, of which U+200B is one."""
+    return text.replace("\u200b", " ").split()
 
 
 def split_text(
@@ -59,7 +64,7 @@ def split_text(
         if isinstance(line, Sentence):
             yield line
         else:
-            texts = segment("en", " ".join(line.text.replace("\u200b", " ").split()))
+            texts = segment("en", " ".join(chunks_of(line.text)))
             yield from (TextLine(text, line.location) for text in texts if text.strip())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 
-from pysim.errors import ParsegateError
+from pysim.batches import batched
 from pysim.mdn.analysis import Analysis
 from pysim.mdn.model import Model
 from pysim.mdn.problem import Corrections, Problem, problems_of, solve
@@ -18,17 +18,9 @@ def batches(
     texts: Iterable[str | JapaneseSentence], model: Model, corrections: Corrections, size: int
 ) -> Iterator[list[Problem]]:
     """The problems, at most `size` at a time. What precedes a bad text comes before its error."""
-    remaining = (from_text(text) if isinstance(text, str) else text for text in texts)
-    while True:
-        sentences: list[JapaneseSentence] = []
-        try:
-            sentences.extend(itertools.islice(remaining, max(1, size)))
-        except ParsegateError:
-            yield from problems_of(sentences, model, corrections)
-            raise
-        if not sentences:
-            return
-        yield from problems_of(sentences, model, corrections)
+    sentences = (from_text(text) if isinstance(text, str) else text for text in texts)
+    for some in batched(sentences, size):
+        yield from problems_of(some, model, corrections)
 
 
 def in_software(problems: Iterable[list[Problem]], *, fixed: bool) -> Iterator[Analysis]:

@@ -118,8 +118,13 @@ def read_treebank(path: PathLike, *, annotated: bool = False) -> list[Sentence]:
 
 
 def looks_like_conllu(line: str) -> bool:
-    """Whether an input's first line that is neither blank nor a comment is a line of CoNLL-U."""
-    return line[:1].isdigit() and line.count("\t") >= 3
+    """Whether an input's first line that is neither blank nor a comment is a line of CoNLL-U.
+
+    One whose tabs became spaces counts too, so that it is refused and not parsed as text.
+    """
+    columns = line.split(maxsplit=_WIDTH)
+    spaced = len(columns) >= _WIDTH and "_" in columns and columns[0].partition("-")[0] == "1"
+    return spaced or (line[:1].isdigit() and line.count("\t") >= 3)
 
 
 def parse_conllu(lines: Iterable[str], source: str = "<text>") -> Iterator[Sentence]:

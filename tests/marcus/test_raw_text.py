@@ -1,6 +1,7 @@
 """From text as people have it to a tree: sentences, words, tags, and tags that are given."""
 
 import json
+import sys
 import unicodedata
 
 import conllu
@@ -58,6 +59,7 @@ def test_lines_are_split_or_joined_as_asked(command, split, texts):
         ),
         ("ewt", "$3,000.50 and/or 5%--in the U.S.", "$ 3,000.50 and / or 5 % -- in the U.S ."),
         ("ewt", "It's non-violent, don't go", "It 's non-violent , do n't go"),
+        ("ewt", "O'Neil's ma'am DIDN'T co\xadoperate", "O'Neil 's ma'am DID N'T co\xadoperate"),
         ("atis", "I'd leave St. Louis at 5 o'clock", "I 'd leave St. Louis at 5 o'clock"),
     ],
 )
@@ -139,3 +141,38 @@ def test_a_rule_model_rejects_a_sentence_with_too_many_unknown_words(command, te
 
 def test_a_few_unknown_words_are_still_guessed():
     assert marcus.parse("The wug has kissed Mary in the dax.").accepted
+
+
+@pytest.mark.parametrize("parser", ["marcus", "mdn"])
+def test_conllu_whose_tabs_became_spaces_is_not_taken_for_text(command, tmp_path, parser):
+    (tmp_path / "in").write_text(toy_treebank(1, 0).expandtabs())
+    status, out, err = command(parser, "parse", tmp_path / "in")
+    assert (status, out) == (2, "")
+    assert "separated by tabs" in err
+
+
+def test_a_sentence_needs_a_word(command):
+    options = "--model", "atis", "--split", "lines"
+    out = command("marcus", "parse", "--text", "\u200b\n1 a b c d e f g h i", *options)[1]
+    assert [len(each) for each in conllu.parse(out)] == [10]
+    with pytest.raises(ParsegateError, match="is empty"):
+        marcus.parse(" ", "atis")
+
+
+@pytest.mark.parametrize("blank", ["\u200b", "\u00a0"])
+def test_a_blank_word_does_not_shift_the_scores_of_later_ones(tmp_path, blank):
+    first = Sentence([Word(1, "hello", head=0), Word(2, blank, head=1)]).to_conllu()
+    (tmp_path / "bank").write_text(first + toy_treebank(5, 0), encoding="utf-8")
+    scores = marcus.evaluate(tmp_path / "bank", "atis", given="text")
+    assert scores.word_splits == pytest.approx(200 * (scores.words - 1) / (2 * scores.words - 1))
+    assert marcus.evaluate(tmp_path / "bank", "atis", given="words").word_splits == 100
+
+
+def test_a_typed_sentence_is_answered_before_the_next_is_read(command, capfd, monkeypatch):
+    def typed(*_):
+        yield "show me flights"
+        assert "\tflights\t" in capfd.readouterr().out
+
+    monkeypatch.setattr(marcus, "read_sentences", typed)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    assert command("marcus", "parse", "--model", "atis")[0] == 0

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim.errors import ParsegateError
+from pysim.batches import BATCH, batched
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.spelling import is_punctuation
 from pysim.marcus.dependency.transitions import BELOW, WORD, new_nodes
@@ -18,7 +18,6 @@ from pysim.marcus.page import BUFFER_SHOWN, FRAMES_SHOWN, RIVALS_SHOWN, Stepwise
 from pysim.text.treebank import Sentence, Word
 from pysim.wire.protocol import Status
 
-_BATCH = 128
 _NO_TAG, _PUNCTUATION = ("_", "_", "_"), ("PUNCT", "_", "_")
 
 
@@ -168,33 +167,22 @@ def tag_names(model: DependencyModel) -> list[Tag]:
 
 
 def parse_all(
-    model: DependencyModel, sentences: Iterable[Sentence], *, use_float: bool = False
+    model: DependencyModel,
+    sentences: Iterable[Sentence],
+    *,
+    use_float: bool = False,
+    batch: int = BATCH,
 ) -> Iterator[Dependencies]:
     label_of, tag_of = model.vocabulary.labels.__getitem__, tag_names(model).__getitem__
-    for batch in filter(None, _batches(sentences)):
-        parsed = [words_to_parse(model, sentence) for sentence in batch]
+    for some in batched(sentences, batch):
+        parsed = [words_to_parse(model, sentence) for sentence in some]
         rows = model.vocabulary.encode([word for words in parsed for word in words])
         arcs = model.arcs(rows, list(map(len, parsed)), use_float=use_float)
         heads, labels = arcs.heads.tolist(), list(map(label_of, arcs.moves.tolist()))
         tags, end = list(map(tag_of, arcs.tags.tolist())), 0
-        for sentence, words in zip(batch, parsed, strict=True):
+        for sentence, words in zip(some, parsed, strict=True):
             own = slice(end, end := end + len(words))
             found = heads[own], labels[own], tags[own]
             yield with_punctuation(
                 Dependencies(model, sentence, *found, use_float=use_float), words
             )
-
-
-def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    """The sentences before a bad one are given before its error is raised."""
-    batch: list[Sentence] = []
-    try:
-        for sentence in sentences:
-            batch.append(sentence)
-            if len(batch) == _BATCH:
-                yield batch
-                batch = []
-    except ParsegateError:
-        yield batch
-        raise
-    yield batch

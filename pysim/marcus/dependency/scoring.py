@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise, repeat
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from pysim.marcus.dependency.result import Dependencies
+from pysim.marcus.reading import chunks_of
 from pysim.text.treebank import Sentence, Word
 
 _Span = tuple[int, int]
@@ -81,11 +82,13 @@ def _analyses(result: Dependencies) -> Iterable[_Columns]:
 def _placed(
     sentences: Iterable[tuple[Sequence[Word], Iterable[_Columns]]],
 ) -> Iterator[tuple[_Span, _Analysis]]:
-    """Spans count the characters other than spaces."""
+    """Spans count the characters other than spaces. A word with none is told apart by its ID."""
     end = 0
     for words, analyses in sentences:
-        lengths = (len("".join(word.form.split())) or 1 for word in words)
-        spans = [(0, 0), *pairwise(accumulate(lengths, initial=end))]
-        end = max(end, spans[-1][1])
+        lengths = (sum(map(len, chunks_of(word.form))) for word in words)
+        spans = [(0, 0)]
+        for word, length in zip(words, lengths, strict=True):
+            spans.append((end, end + length if length else -word.id))
+            end += length
         for span, (upos, head, label) in zip(spans[1:], analyses, strict=True):
             yield span, _Analysis(upos, None if head is None else spans[head], label)

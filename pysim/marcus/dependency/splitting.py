@@ -7,12 +7,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from pysim.errors import Location
+from pysim.errors import Location, ParsegateError
 from pysim.marcus.dependency.vocabulary import Vocabulary
+from pysim.marcus.reading import chunks_of
 from pysim.text.treebank import Sentence, Word
 
 _LONGEST_JOIN = 6
-_ADDRESS = re.compile(r"(\W*)((?:\w+://|www\.|[\w.+-]+@)(?:.*[\w/])?)(.*)")
+_ADDRESS = re.compile(r"(\W*+)((?:\w+://|www\.|[\w.+-]+@)(?:.*[\w/])?)(.*)")
 # Where Universal Dependencies cuts though syntok does not, and then the reverse.
 _CUT = re.compile(
     r"(?<=[^\W\d])(/)(?=[^\W\d])|(--+|\.\.+|[–—…%])|(?<=^\d{4})(-)(?=\d{4}$)"
@@ -23,7 +24,10 @@ _CUT = re.compile(
 _WHOLE = re.compile(
     r"\w+|[.?!]+|([^\w\"'“”‘’()\[\]])\1+|(?:[A-Za-z]\.){2,}|[A-Z]\.|(?:anti|co|non|pre|re)-\w+"
 )
+# With an apostrophe or a soft hyphen inside, as in `O'Neil` and `ma'am`.
+_BRIDGED = re.compile(r"[^\W\d]+(?:['’\xad][^\W\d]+)+")
 _CLITIC = re.compile(r"n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
+_CAPITAL_NEGATION = re.compile(r"(?<=[A-Z])N['’]T\b")  # syntok knows only `n't`
 _CLOSING = frozenset(')]"”')
 
 
@@ -33,9 +37,10 @@ class WordSplitter:
         self._words = lru_cache(1 << 16)(self._split)
 
     def sentence(self, text: str, number: int, location: Location | None) -> Sentence:
-        chunks = text.replace("\u200b", " ").split()
+        if not (chunks := chunks_of(text)):
+            raise ParsegateError("the sentence is empty", location)
         entries = [entry for chunk in chunks[:-1] for entry in self._words(chunk, False)]
-        entries += self._words(chunks[-1], True) if chunks else []
+        entries += self._words(chunks[-1], True)
         words = [tuple.__new__(Word, (n, *entry)) for n, entry in enumerate(entries, 1)]
         comments = [(0, f"# sent_id = {number}"), (0, f"# text = {' '.join(chunks)}")]
         return Sentence(words, comments, location)
@@ -67,7 +72,9 @@ class WordSplitter:
         text = "".join(pieces)
         if text.isalnum():  # syntok cuts before the capital in `McCain`
             return all(piece[0].isupper() for piece in pieces[1:]) and not _CUT.search(text)
-        if _WHOLE.fullmatch(text):
+        if _WHOLE.fullmatch(text) or (
+            _BRIDGED.fullmatch(text) and not any(map(_CLITIC.fullmatch, pieces))
+        ):
             return True
         # A treebank has a few such words as `it's` and `.)` by mistake.
         apart = _CLITIC.fullmatch(pieces[-1]) or (pieces[0] in ".?!" and pieces[-1] in _CLOSING)
@@ -78,6 +85,13 @@ class WordSplitter:
 
 
 def _pieces(chunk: str) -> list[str]:
+    if negation := _CAPITAL_NEGATION.search(chunk):
+        before, after = chunk[: negation.start()], chunk[negation.end() :]
+        return [*_cut(before), negation[0], *_cut(after)]
+    return _cut(chunk)
+
+
+def _cut(chunk: str) -> list[str]:
     if not any(map(str.isalnum, chunk)):
         return list(chunk)
     return [part for piece in _tokeniser()(chunk) for part in _CUT.split(piece) if part]
