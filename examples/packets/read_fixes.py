@@ -1,4 +1,4 @@
-"""Prints the fixes that a board finds in a GPS receiver's output. See docs/examples.md.
+"""Prints the fixes that a board finds in a GPS receiver's output. See docs/fields.md.
 
     python examples/packets/read_fixes.py /dev/ttyUSB1
 

@@ -1,4 +1,10 @@
-"""The options that shape a grammar's hardware, for the API, the command line and the bundle."""
+"""The options that shape a grammar's hardware, for the API, the command line and the bundle.
+
+A new option is one field of `Options`, with its flag and help, and its name in `takes` of each
+architecture that has it. It is then a keyword of the API and a flag of `generate`, `info` and
+`parse`. A bundle stores it only when it differs from its default, so older bundles keep their build
+IDs; a default must never change. Give it a sample value in `tb/test_conformance.py`.
+"""
 
 from __future__ import annotations
 

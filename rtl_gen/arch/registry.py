@@ -1,6 +1,16 @@
 """The architectures, and which of them can do what the options ask for.
 
 This loads no hardware, since every command's help reads it.
+
+A new architecture's model goes in `pysim/arch/NAME/` and its hardware in `rtl_gen/arch/NAME/`,
+where a `GrammarDesign` gives the core, its size check and its estimate. Its entry in
+`ARCHITECTURES` declares the options that it takes, its limits, when it is the default, its advice
+and what can be proved. A variant, such as the scanning or the dynamic core, shares another's
+`--arch` and is chosen by an option. Say what it is for in docs/architectures.md and CHANGELOG.md.
+
+Nothing else changes: the command line, `info`, `--arch auto`, the advice in errors, proofs and
+`tb/test_conformance.py` all read the registry. `tests/arch/test_registry.py` fails if another
+source file names an architecture, and lists the exceptions.
 """
 
 from __future__ import annotations

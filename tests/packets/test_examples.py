@@ -1,4 +1,4 @@
-"""The worked examples in examples/packets, made as docs/examples.md says, and simulated."""
+"""The worked examples in examples/packets, made as the manual says, and simulated."""
 
 import runpy
 

@@ -1,4 +1,10 @@
-"""The units of one cell of the chart, which serve for every span and every split."""
+"""The units of one cell of the chart, which serve for every span and every split.
+
+The lowering cuts rules to two symbols with shared prefixes, and merges symbols that are built alike
+or used alike. Each rule `A -> B C` is then one AND term over the left and right parts of a split. A
+match unit ORs up to seven terms and holds the result until the span's last split. A symbol is the
+OR of its match units and of the symbols that its unit rules name.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,10 @@
 
 Spans are filled in rows of one length, shortest first, and from left to right. A row needs only
 the rows before it, so the pipeline drains only where a row is too short to hide its latency.
+
+A span can be read five clocks after its last split. The next sentence's tokens are decoded and
+queued meanwhile. One memory holds the symbols that can be a left part, and another those that can
+be a right part, so both parts of a split are read in one clock.
 """
 
 from __future__ import annotations

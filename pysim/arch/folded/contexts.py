@@ -10,6 +10,9 @@ each symbol A, a new symbol A' derives these contexts:
     B' -> A'            for each rule A -> B
 
 A span of A is in a complete parse exactly when A' derives the rest of the ring.
+
+Fanty finds these spans with a top-down pass instead. A ring has three times the splits and twice
+the spans. Only symbols at or above a reported rule need a context.
 """
 
 from __future__ import annotations

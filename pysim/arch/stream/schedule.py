@@ -4,6 +4,10 @@ A token moves on by one stage a clock, whether or not others follow it. A *carri
 a value from one stage to the next, at every clock. A *held* register keeps a value for the next
 token in the same stage, and loads only when a token is there. So gaps in the input change no
 result, and delay none.
+
+Each unit gets the earliest stage at which its inputs are ready, and a wide OR is summed over
+several stages, in gates of at most 13 inputs. The pipeline never stops: a place in the result queue
+is reserved before a token is taken.
 """
 
 from __future__ import annotations

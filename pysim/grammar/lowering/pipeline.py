@@ -1,4 +1,18 @@
-"""The order of the passes for the `stream` architecture, and the choice among their results."""
+"""The order of the passes for the `stream` architecture, and the choice among their results.
+
+empty rules      Replaces each by copies of the rules that use it.
+prune            Drops rules that no complete parse within L can use.
+automata         Turns each nonterminal into a finite automaton, and copies it into its callers.
+shared prefixes  Cuts rules to two symbols, with one helper for each distinct beginning.
+token classes    Lets one terminal match all the bytes or words that are treated alike.
+equal pasts      Merges symbols that are built alike; equal futures, those that are used alike.
+shared joins     Builds `B D` and `C D` as one join.
+unit cycles      Lets one symbol stand for a cycle of unit rules.
+
+Copying can cost more than the joins that it saves, so the passes are tried with all automata, with
+small ones only, and with none. In `Symbol.origins`, a state of an automaton stands for the rule
+that read the last token and for those that it returns to; a merged one, for all that it replaces.
+"""
 
 from __future__ import annotations
 
