@@ -11,8 +11,10 @@ from __future__ import annotations
 import functools
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
+from pysim.grammar.analysis import brackets_opened
 from pysim.grammar.model import Grammar, Rule
 from pysim.graphs import closure, components
 
@@ -30,13 +32,13 @@ class _Item(NamedTuple):
 
 
 _END = _Item(-1, 0, -1, DEAD)
-_BRACKETS = -2  # counted like a symbol: one for each open rule with a recursion in its middle
+_BRACKETS = -2  # counted like a symbol: the pairs that are open
 
 
 class ReferenceAutomaton:
     """States are numbers. Each stands for a set of items that wait for a symbol, or for the end."""
 
-    def __init__(self, grammar: Grammar) -> None:
+    def __init__(self, grammar: Grammar, *, every_bracket: bool = False) -> None:
         self._grammar = grammar
         self._rules = [*grammar.rules, Rule(-1, (grammar.start,), grammar.symbols[0].location)]
         self._empty = empty_symbols(grammar)
@@ -53,10 +55,14 @@ class ReferenceAutomaton:
         }
         groups = list(components([grammar.start], grammar.children))
         group_of = {symbol: number for number, group in enumerate(groups) for symbol in group}
-        self._brackets = [
-            Counter({_BRACKETS: int(group_of.get(lhs, -1) in map(group_of.get, rhs[1:-1]))})
-            for lhs, rhs, *_ in self._rules
-        ]
+        opened = brackets_opened(grammar) if every_bracket else [0] * len(grammar.symbols)
+
+        def pairs_at_each_dot(rule: Rule) -> list[int]:
+            embeds = int(group_of.get(rule.lhs, -1) in map(group_of.get, rule.rhs[1:-1]))
+            counts = accumulate((opened[symbol] for symbol in rule.rhs), initial=0)
+            return [max(embeds, count) for count in counts]
+
+        self._pairs = list(map(pairs_at_each_dot, self._rules))
         self._recursive = {s for g in groups for s in g if len(g) > 1 or s in grammar.children(s)}
         self._below = functools.cache(lambda top: closure([top], corners.__getitem__))
         self._shifts = functools.cache(self._shifts_of)
@@ -78,6 +84,7 @@ class ReferenceAutomaton:
         """The most levels in any reading: open brackets, or times that a rule is inside itself.
 
         A pair of brackets is any rule that leads back to itself between its first and last symbols.
+        With `every_bracket`, each `(`, `[` or `{` that a rule has left open is a level too.
         """
         return _levels(self._nesting[state])
 
@@ -175,8 +182,9 @@ class ReferenceAutomaton:
         key = frozenset(_Item(*place, self._union(frozenset(t))) for place, t in thens.items())
         if key not in self._numbers:
             nesting: Counter[int] = Counter()
-            for rule, _, goal, then in key:
-                own = self._open(goal, self._rules[rule].lhs) + self._brackets[rule]
+            for rule, dot, goal, then in key:
+                pairs = Counter({_BRACKETS: self._pairs[rule][dot]})
+                own = self._open(goal, self._rules[rule].lhs) + pairs
                 nesting |= self._nesting[then] + own
             self.size += len(key)
             self._numbers[key] = len(self._states)

@@ -81,6 +81,8 @@ class PushdownAutomaton:
     origins: tuple[int, ...]
     """For each state, the grammar's symbols that it is a place in."""
     entries_per_level: int = 0
+    pushes_at_brackets: bool = False
+    """Then each pair of brackets is a level, even one outside any recursion."""
     accepts_empty: bool = False
 
     def capacity(self, max_depth: int) -> int:

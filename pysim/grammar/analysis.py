@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from pysim.grammar.model import Grammar
-from pysim.graphs import closure
+from pysim.grammar.sentences import token_name
+from pysim.graphs import closure, components
 
 _LONGEST = 10**18  # lengths stop here: rules that double them would take quadratic memory
+_BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
 @lru_cache(maxsize=1)
@@ -46,3 +48,17 @@ def nullable(grammar: Grammar) -> set[int]:
 def reachable(grammar: Grammar) -> set[int]:
     """The symbols that the start symbol leads to, itself included."""
     return closure([grammar.start], grammar.children)
+
+
+def brackets_opened(grammar: Grammar) -> list[int]:
+    """How many more brackets each symbol opens than it closes, or 0 if its rules differ."""
+    opened = [0] * len(grammar.symbols)
+    for symbol, *others in components(range(len(grammar.symbols)), grammar.children):
+        tokens = grammar.symbols[symbol].tokens
+        if tokens is None:
+            counts = {sum(opened[s] for s in rule.rhs) for rule in grammar.rules_of[symbol]}
+        else:
+            counts = {_BRACKETS.get(token_name(grammar.alphabet, token), 0) for token in tokens}
+        if len(counts) == 1 and not others:
+            opened[symbol] = counts.pop()
+    return opened

@@ -92,6 +92,10 @@ class Bus:
         """The bytes of the longest packet that a filter can pass."""
         return self.buffer * self.width
 
+    def packet_bytes(self, length: int) -> int:
+        """Of the packet for a sentence of this length, with its header and delimiter."""
+        return self.offset + length + (self.delimiter is not None)
+
     def data_widths(self, token_bits: int, word_bits: int) -> tuple[int, int]:
         """Of TDATA in and out."""
         beat_bits = token_bits * self.width

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -159,6 +160,23 @@ class GrammarDesign(Design):
         """The nesting that is sure to fit, if more can give OVERFLOW."""
         return None
 
+    @property
+    def every_bracket_is_a_level(self) -> bool:
+        """Otherwise only recursion counts towards `max_depth`."""
+        return False
+
+    @cached_property
+    def _sendable(self) -> Grammar:
+        """The grammar, less the sentences that hold the bus's delimiter."""
+        grammar, delimiter = self.grammar, self.bus.delimiter
+        if delimiter is None:
+            return grammar
+        symbols = (
+            symbol._replace(tokens=symbol.tokens - {delimiter}) if symbol.tokens else symbol
+            for symbol in grammar.symbols
+        )
+        return dataclasses.replace(grammar, symbols=tuple(symbols))
+
     @cached_property
     def accepts_empty(self) -> bool:
         return self.grammar.start in nullable(self.grammar)
@@ -174,17 +192,25 @@ class GrammarDesign(Design):
         """Refuse a core that could only reject, unless it can learn more rules."""
         if self.options.spare_rules:
             return
-        start, limit = self.grammar.symbols[self.grammar.start], self.options.max_len
-        shortest = shortest_lengths(self.grammar).get(self.grammar.start)
+        start, limit, bus = self.grammar.symbols[self.grammar.start], self.options.max_len, self.bus
+
+        def refusal(cause: str, condition: str = "") -> ParsegateError:
+            message = f"{cause}, so {condition}its core would accept nothing"
+            return ParsegateError(message, start.location)
+
+        if self.grammar.start not in shortest_lengths(self.grammar):
+            raise refusal(f"{start.name} derives no sentence")
+        shortest = shortest_lengths(self._sendable).get(self.grammar.start)
         if shortest is None:
-            cause = f"{start.name} derives no sentence, so its core would accept nothing"
-            raise ParsegateError(cause, start.location)
-        if limit is not None and shortest > limit:
-            raise ParsegateError(
-                f"the shortest sentence of {start.name} has {shortest:,} tokens, so with --max-len "
-                f"{limit:,} its core would accept nothing",
-                start.location,
+            raise refusal(
+                f"the delimiter, {bus.delimiter:#04x}, is not parsed, but every sentence of "
+                f"{start.name} holds it"
             )
+        too_long = f"the shortest sentence of {start.name} has {shortest:,} tokens"
+        if limit is not None and shortest > limit:
+            raise refusal(too_long, f"with --max-len {limit:,} ")
+        if bus.filter and bus.packet_bytes(shortest) > bus.capacity:
+            raise refusal(too_long, f"with --buffer {bus.buffer:,} ")
 
     def too_large(self, size: int, limit: int, what: str) -> TooLargeError:
         advice = self.architecture.advice
@@ -231,7 +257,7 @@ class GrammarDesign(Design):
         return wire.varied_requests(self.grammar, self.options.max_len, count, seed)
 
     def witnesses(self, requests: Sequence[Request]) -> list[Request]:
-        return list(missing_verdicts(self.grammar, self.options.max_len, requests))
+        return list(missing_verdicts(self._sendable, self.options.max_len, requests))
 
     def describe(self, request: Request) -> str:
         return wire.describe(self.grammar.alphabet, request)

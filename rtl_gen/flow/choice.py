@@ -64,9 +64,11 @@ class Candidate:
 
     def clocks(self, length: int) -> int:
         """Clocks a sentence, back to back. No number of lanes takes more than a beat a clock."""
-        if self.design.bus.wide:
-            return -(-(self.design.bus.offset + length) // self.design.bus.width)
-        return max(length, -(-self.design.clocks(length) // self.design.options.lanes))
+        design, bus = self.design, self.design.bus
+        beats = -(-bus.packet_bytes(length) // bus.width)
+        parsing = -(-design.clocks(length) // (design.options.lanes * bus.width))
+        # However wide the input, a sideband's tokens and status leave one a clock.
+        return max(beats, parsing, length + 1 if design.options.sideband else 0)
 
 
 def candidates(

@@ -40,7 +40,7 @@ def prove_every_length(
     solver = Solver(LogicGraph(), deadline, sweeps=False)
     core = DrainedCore(solver, netlist, design.patience)
     machine = TernaryMachine(solver.graph, core.machine())
-    reference = ReferenceAutomaton(design.grammar)
+    reference = ReferenceAutomaton(design.grammar, every_bracket=design.every_bracket_is_a_level)
     for merged in (True, False):
         search = Exploration(machine, reference, design, merged=merged)
         if (suspect := search.run(deadline, progress)) is None:

@@ -1,5 +1,6 @@
 """The proof with no bound on length, and its reference."""
 
+import functools
 import itertools
 import json
 
@@ -8,9 +9,11 @@ import pytest
 import parsegate
 from parsegate import Status
 from parsegate.hardware import design
+from pysim.grammar.lowering.pushdown import compile_pushdown
 from pysim.grammar.readers import grammar_from_text
 from pysim.grammar.stored import dump_grammar
 from pysim.reference import ReferenceAutomaton
+from rtl_gen.arch.pushdown.design import PushdownDesign
 from rtl_gen.formal import exploration
 from rtl_gen.formal.counterexample import Counterexample
 from rtl_gen.formal.deadline import Deadline, InconclusiveError
@@ -74,6 +77,33 @@ def test_brackets_of_different_rules_are_levels_too():
         state = reference.successors(state)[grammar.alphabet.numbers[word]]
         levels.append(reference.nesting(state))
     assert levels == [1, 2, 3, 4, 4, 3, 2]
+
+
+def test_a_core_that_pushes_at_every_bracket_may_count_each_as_a_level(tmp_path, monkeypatch):
+    compiler = functools.partial(compile_pushdown, only_at_brackets=True)
+    monkeypatch.setattr("rtl_gen.arch.pushdown.design.to_pushdown", compiler)
+    grammar = grammar_from_text("S -> '(' S ')' | '[' A ']'\nA -> '[' 'a' ']'", "cfg")
+    bundle = parsegate.generate(grammar, tmp_path, max_depth=1)
+    netlist = read_netlist(bundle, Deadline(10**6))
+
+    def claim(max_depth):
+        claimed = design(grammar, max_depth=max_depth)
+        return prove_every_length(claimed, netlist, Deadline(10**6), lambda _: None)
+
+    assert claim(1).nesting is None
+    assert claim(4).got == [Status.OVERFLOW]
+    monkeypatch.setattr(PushdownDesign, "every_bracket_is_a_level", False)
+    assert claim(1).got == [Status.OVERFLOW]
+
+
+def test_each_of_several_brackets_in_one_rule_is_a_level_while_it_is_open():
+    grammar = grammar_from_text("S -> '(' '[' '(' 'a' ')' ']' '[' S ']' ')' | 'a'", "cfg")
+    reference, levels = ReferenceAutomaton(grammar, every_bracket=True), []
+    state = reference.start
+    for word in "([(a)][(":
+        state = reference.successors(state)[grammar.alphabet.numbers[word]]
+        levels.append(reference.nesting(state))
+    assert levels == [1, 2, 3, 3, 2, 1, 2, 3]
 
 
 def test_one_long_sentence_on_which_grammar_and_verilog_differ_is_found(command, tmp_path):

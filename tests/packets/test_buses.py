@@ -9,8 +9,10 @@ import parsegate
 from parsegate import Status
 from parsegate.hardware import design
 from pysim.wire.protocol import Beat, Kind
+from rtl_gen.flow.choice import Candidate
 from rtl_gen.sim.exchange import simulate
 from tests.arch.support import ARITHMETIC
+from tests.arch.test_capture import PAIRS, abnf
 from tests.packets.support import LIST, NEST, a_list, is_list
 
 
@@ -70,6 +72,40 @@ def test_parse_skips_the_header_and_explains_what_is_left():
     results = list(parsegate.simulate(LIST, texts, engine="icarus", width=2, offset=5))
     assert [bool(result) for result in results] == [True, False, True, True]
     assert results[1].rejection.position == next(LIST.parse_many(["ab?"])).rejection.position
+
+
+@pytest.mark.parametrize(
+    ("options", "header"),
+    [
+        ({"offset": 3, "delimiter": 10}, b"???"),
+        ({"width": 4, "buffer": 64, "capture": "text", "sideband": True}, b""),
+        ({"width": 2, "buffer": 64, "capture": "pair", "max_len": 8}, b""),
+    ],
+    ids=["header", "sideband", "stored"],
+)
+def test_the_estimated_clocks_are_those_simulated(options, header):
+    hardware = design(abnf(PAIRS), **options)
+    done = run(hardware, [header + b"a" * 8] * 20)
+    assert done[-1].finished - done[-9].finished == 8 * Candidate(hardware, None).clocks(8)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("line = 1*DIGIT CRLF", {"delimiter": 10}, "0x0a, is not parsed, but every sentence"),
+        ("line = LF / 3DIGIT", {"delimiter": 10, "max_len": 2}, "3 tokens, so with --max-len 2"),
+        ("line = 60DIGIT", {"filter": True, "buffer": 64, "offset": 5}, "with --buffer 64"),
+    ],
+)
+def test_a_bus_that_can_carry_no_sentence_is_refused(tmp_path, text, options, message):
+    with pytest.raises(parsegate.ParsegateError, match=message):
+        parsegate.generate(abnf(text), tmp_path, **options)
+
+
+def test_the_bench_gets_an_accepted_packet_though_most_sentences_hold_the_delimiter():
+    hardware = design(abnf('line = 1*DIGIT LF / 90"x"'), delimiter=10)
+    responses = map(hardware.shell_golden(), hardware.shell_requests(20, seed=0))
+    assert [Status.ACCEPT] in responses
 
 
 def test_the_verilog_has_one_lane_and_the_header_describes_the_bus(tmp_path):

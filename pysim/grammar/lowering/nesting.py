@@ -9,12 +9,10 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from itertools import chain
 
+from pysim.grammar.analysis import brackets_opened
 from pysim.grammar.lowering.draft import Draft, Production
 from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import token_name
 from pysim.graphs import components
-
-_BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
 def cut_out_nested(grammar: Grammar, whole: Container[int] = ()) -> tuple[Grammar, set[int]]:
@@ -38,7 +36,7 @@ def cut_out_nested(grammar: Grammar, whole: Container[int] = ()) -> tuple[Gramma
             return [symbol]
         return rules[0].rhs
 
-    draft, opened = Draft(grammar), _brackets_opened(grammar)
+    draft, opened = Draft(grammar), brackets_opened(grammar)
     for lhs, rhs, *_ in grammar.rules:
         levels: list[list[int]] = [[]]
         for symbol in chain.from_iterable(map(written_out, rhs)):
@@ -58,17 +56,3 @@ def cut_out_nested(grammar: Grammar, whole: Container[int] = ()) -> tuple[Gramma
         middle = [cut_out(lhs, (s,)) if cycle_of[s] == cycle_of[lhs] else s for s in rhs[1:-1]]
         productions.append((lhs, (rhs[0], *middle, rhs[-1]) if middle else rhs))
     return draft.finish(productions), set(nested.values())
-
-
-def _brackets_opened(grammar: Grammar) -> list[int]:
-    """How many more brackets each symbol opens than it closes, or 0 if its rules differ."""
-    opened = [0] * len(grammar.symbols)
-    for symbol, *others in components(range(len(grammar.symbols)), grammar.children):
-        tokens = grammar.symbols[symbol].tokens
-        if tokens is None:
-            counts = {sum(opened[s] for s in rule.rhs) for rule in grammar.rules_of[symbol]}
-        else:
-            counts = {_BRACKETS.get(token_name(grammar.alphabet, token), 0) for token in tokens}
-        if len(counts) == 1 and not others:
-            opened[symbol] = counts.pop()
-    return opened

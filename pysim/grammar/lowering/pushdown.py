@@ -109,6 +109,7 @@ def _in_users_terms(
         origins=tuple(map(users_rules, automaton.origins)),
         # A level is one pair of brackets, or a rule inside itself by way of all the others.
         entries_per_level=len(callees - nested) + bool(callees & nested),
+        pushes_at_brackets=bool(callees & nested),
     )
 
 

@@ -44,6 +44,10 @@ class PushdownDesign(GrammarDesign):
         return self.options.max_depth if self.capacity else None
 
     @property
+    def every_bracket_is_a_level(self) -> bool:
+        return self.automaton.pushes_at_brackets
+
+    @property
     def capacity(self) -> int:
         return self.automaton.capacity(self.options.max_depth)
 
@@ -57,6 +61,8 @@ class PushdownDesign(GrammarDesign):
             f"At least {self.options.max_depth} levels of nesting fit. A sentence that needs more "
             f"than the stack's {self.capacity} entries gets OVERFLOW, and the next is unharmed."
         )
+        if self.every_bracket_is_a_level:
+            note += " Each pair of brackets is a level, even one outside any recursion."
         return [note] if self.capacity else []
 
     def states(self) -> list[StateName]:
