@@ -27,6 +27,8 @@ class Datasheet:
     """Numbers for the host, such as `MAX_LEN`."""
     tables: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Names in the order of their numbers, such as `{"token": ["det", "noun"]}`."""
+    status_word: str = "first"
+    """Which word of a response has the status."""
 
 
 class Design(ABC):

@@ -1,7 +1,8 @@
 """The wire protocol that every core speaks: beats, packets and status codes.
 
 A request is one AXI4-Stream packet, ended by TLAST. Every request gets exactly one response
-packet, in order, and the low byte of its first word is a `Status`.
+packet, in order, and the low byte of its first word is a `Status`; with
+`pysim.wire.fields`, that of its last word is.
 """
 
 from __future__ import annotations

@@ -42,4 +42,5 @@ class FieldsDesign(GrammarDesign):
 
     def datasheet(self) -> Datasheet:
         sheet = super().datasheet()
-        return dataclasses.replace(sheet, constants={**sheet.constants, **self.words.constants})
+        constants = {**sheet.constants, **self.words.constants}
+        return dataclasses.replace(sheet, constants=constants, status_word="last")

@@ -154,6 +154,9 @@ def test_the_header_has_the_numbers(tmp_path):
     header = (tmp_path / "p.h").read_text(encoding="utf-8")
     for line in ("P_CAPTURE_c_a = 0", "P_START_c = 1", "P_FIELD_WORD 128", "P_MATCHED_SHIFT 40"):
         assert line in header
+    readme = " ".join((tmp_path / "README.md").read_text(encoding="utf-8").split())
+    assert "whose last word has the status" in readme
+    assert "first word" not in readme
 
 
 @pytest.mark.parametrize(

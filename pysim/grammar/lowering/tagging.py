@@ -168,7 +168,8 @@ def _without_shorter_fields(
         for term in terms:
             tokens = term.tokens
             for other in alike[term.state, term.mark, term.op]:
-                tokens &= ~other.tokens if outdoes(other, term) else tokens
+                if outdoes(other, term):
+                    tokens &= ~other.tokens
             if tokens:
                 yield term._replace(tokens=tokens)
 
