@@ -1,5 +1,6 @@
 """Trees and spans that are read back without a forest, against the forest."""
 
+import gc
 import itertools
 import json
 from pathlib import Path
@@ -10,6 +11,7 @@ from benchmarks import workloads
 from parsegate.parser import load, loads
 from pysim.engine import chart
 from pysim.forest import Forest, readback
+from pysim.grammar.collector import collector_paused
 from tests.random_grammars import random_grammar, random_sentences
 
 JSON = Path(__file__).parents[2] / "examples/json.abnf"
@@ -65,6 +67,15 @@ def test_the_charts_limit_does_not_bind_a_document(monkeypatch):
     monkeypatch.setattr(chart, "MAX_STEPS", 50_000)
     assert b"".join(result.tree.leaves()).decode() == result.text
     assert len(result.fields_of("string")) == 4000
+
+
+def test_a_large_tree_leaves_the_callers_objects_to_the_collector():
+    """Moved to the oldest generation each time, a caller's garbage would never be found."""
+    parser, text = load(JSON), json.dumps(["abcdefghij"] * 4000)
+    with collector_paused():
+        young = [parser]
+        assert parser.parse(text).tree
+        assert any(each is young for each in gc.get_objects(generation=0))
 
 
 def test_the_forest_serves_a_sentence_that_never_repeats_itself():

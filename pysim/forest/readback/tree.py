@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,7 +15,6 @@ from pysim.forest.tree import Tree
 Event = tuple[str, int] | None
 """A subtree's end, with its label and a stand-in for its start; or None, for its start."""
 
-_MANY_OBJECTS = 100_000
 _WITH_PARENT = -1
 """The subtree starts where its parent does. One event starts both, or else left recursion would
 pile up tasks that never repeat."""
@@ -72,7 +70,6 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
                     children = tree.children
                     if start != _WITH_PARENT:
                         break
-        _spare_the_collector()
         return shown_root(top.children[0], grammar.symbols[grammar.start].hidden)
 
     def whole(self, root: Begun) -> _Tasks:
@@ -135,13 +132,3 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
 
 def _best(causes: list[Cause]) -> Cause:
     return min(causes, key=lambda cause: cause[:2])
-
-
-def _spare_the_collector() -> None:
-    """Move all young objects to the oldest generation, unless the program has frozen any itself.
-
-    A tree has no cycles, yet the collector's first search of it would add half to its time.
-    """
-    if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-        gc.freeze()
-        gc.unfreeze()
