@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -23,8 +24,11 @@ def in_threads(job: Callable[[Part], T], parts: Sequence[Part], threads: int) ->
     waiting, done = enumerate(parts), {}
 
     def work() -> None:
-        for index, part in waiting:
-            done[index] = job(part)
+        try:
+            for index, part in waiting:
+                done[index] = job(part)
+        finally:
+            deque(waiting, maxlen=0)  # after an error or Ctrl-C, the others begin nothing more
 
     with ThreadPoolExecutor(threads - 1) as pool:
         others = [pool.submit(work) for _ in range(threads - 1)]

@@ -13,6 +13,7 @@ from parsegate.parser import load, loads
 from pysim.engine import Recogniser, choice, tables
 from pysim.engine.table import batches, rows
 from pysim.engine.tables import tables_for
+from pysim.engine.threads import in_threads
 from pysim.errors import ParsegateError
 from pysim.grammar.captures import rule_paths
 from pysim.grammar.sampling import Sampler
@@ -105,6 +106,33 @@ def test_the_length_limit_holds_in_a_batch():
     assert machine_of(parser)
     expected = [Status.ACCEPT, Status.TOO_LONG, Status.REJECT, Status.TOO_LONG] * 20
     assert list(parser.statuses(["[1]", "[11]", "[1", '"é"'] * 20)) == expected
+
+
+def test_a_sentence_that_is_too_long_is_not_read():
+    parser, texts = load(JSON, max_len=5), [b"[" * 251_000, b"[1]", b"[22222]", b"3"]
+    assert machine_of(parser)
+    expected = [False, True, False, True]
+    assert parser.accepts_many(texts) == parser.accepts_lines(b"\n".join(texts)) == expected
+    assert parser.capture(texts, "number").spans.tolist() == [[1, 0, 1, 1], [3, 0, 0, 1]]
+
+
+def test_after_an_interrupt_no_thread_begins_another_part(monkeypatch):
+    class LatePool(ThreadPoolExecutor):
+        """Its work starts only when the caller waits for it."""
+
+        def submit(self, work):
+            self.shutdown = lambda wait: work()
+
+    def job(part):
+        begun.append(part)
+        if part == 0:
+            raise KeyboardInterrupt
+
+    begun = []
+    monkeypatch.setattr("pysim.engine.threads.ThreadPoolExecutor", LatePool)
+    with pytest.raises(KeyboardInterrupt):
+        in_threads(job, range(100), 2)
+    assert begun == [0]
 
 
 def test_a_full_table_is_dropped_in_mid_sentence_and_among_threads(monkeypatch):

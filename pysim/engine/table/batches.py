@@ -11,7 +11,6 @@ from pysim.engine.table.kernels import Bytes, Offsets
 from pysim.engine.table.machine import TableMachine, find_ends
 from pysim.engine.threads import in_threads
 from pysim.grammar.sentences import text_bytes
-from pysim.wire.protocol import Status
 
 PART_BYTES = 1 << 20
 _USUAL_LINE = 32
@@ -73,10 +72,7 @@ def _judged(
     max_len: int,
     first: int,
 ) -> tuple[bytes, Offsets]:
-    statuses, fields = machine.judge(data, ends, separator)  # ACCEPT is 1, REJECT 0
-    if max_len < len(data):
-        statuses[np.diff(ends, prepend=-1) - 1 > max_len] = Status.TOO_LONG
-        fields = fields[statuses[fields[:, 0]] == Status.ACCEPT]
+    statuses, fields = machine.judge(data, ends, separator, max_len)
     if first:
         fields[:, 0] += first
     return statuses.tobytes(), fields

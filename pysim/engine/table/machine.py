@@ -14,6 +14,7 @@ from pysim.engine.table.rows import Table
 from pysim.engine.table.steps import ALL_BYTES
 from pysim.grammar.captures import Field
 from pysim.graphs import set_bits
+from pysim.wire.protocol import Status
 
 LONGEST_IN_LANES = kernels.LANE_BYTES // 8  # on average; longer ones too often span two lanes
 
@@ -39,8 +40,10 @@ class TableMachine:
         cursor.feed(sentence)
         return list(zip(*cursor.fields.T[1:].tolist(), strict=True))
 
-    def judge(self, data: Bytes, ends: Offsets, separator: int | None) -> tuple[Bytes, Offsets]:
-        """1 or 0 for each sentence, and their fields as rows of sentence, path, start and length.
+    def judge(
+        self, data: Bytes, ends: Offsets, separator: int | None, max_len: int
+    ) -> tuple[Bytes, Offsets]:
+        """A status for each sentence, and their fields as rows of sentence, path, start and length.
 
         A `separator` is a byte that follows each sentence, and is in none.
         """
@@ -50,8 +53,11 @@ class TableMachine:
             cells, lost = self._lanes_for(separator, len(data))
             trace = np.empty(kernels.BLOCK_BYTES, np.uint8)
             kernels.run_lanes(cells, lost, data, ends, verdicts, trace)
+        too_long = _longer_than(max_len, ends)
+        verdicts[too_long] = kernels.REJECT  # so that they are not read, however deep they nest
         cursor = Cursor(self, len(ends) * len(self.table.tagged.tags))
         cursor.run(data, ends, verdicts)
+        verdicts[too_long] = Status.TOO_LONG  # ACCEPT and REJECT are statuses already
         return verdicts, cursor.fields
 
     def _lanes_for(self, separator: int, size: int) -> tuple[Cells, int]:
@@ -69,6 +75,12 @@ class _Lanes:
         self.source = (table, table.learned)
         self.cells, self.lost = table.for_lanes(separator)
         self.credit = -self.cells.nbytes
+
+
+def _longer_than(max_len: int, ends: Offsets) -> Offsets:
+    if int(ends[-1]) <= max_len:
+        return ends[:0]
+    return np.flatnonzero(np.diff(ends, prepend=-1) - 1 > max_len)
 
 
 def find_ends(data: Bytes, separator: int, expected: int) -> Offsets:
