@@ -35,10 +35,11 @@ class Prefix:
 
     def extend(self, tokens: Sequence[int]) -> int:
         """Returns how many it took. If that is not all, it must be given no more."""
+        may_switch = self._tables.awaits_table  # asked first: another thread may be compiling
         if not self._cursor and (machine := self._tables.machine(self._weight * len(tokens))):
             self._cursor = machine.cursor()
             self._cursor.feed(bytes(self._kept))
-        if self._cursor or not self._tables.awaits_table:
+        if self._cursor or not may_switch:
             self._kept.clear()
         else:
             self._kept += bytes(tokens)

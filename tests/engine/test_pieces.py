@@ -47,6 +47,19 @@ def test_words_may_be_cut_anywhere(text):
         assert (result.to_json(), result.reason) == (whole.to_json(), whole.reason)
 
 
+def test_no_piece_is_lost_if_another_thread_compiles_the_table_meanwhile(monkeypatch):
+    parser = load(JSON)
+    feed, shared = parser.begin(), tables.tables_for(parser.grammar)
+
+    def just_too_soon(_):
+        monkeypatch.undo()
+        assert shared.machine(10**9)
+
+    monkeypatch.setattr(shared, "machine", just_too_soon)
+    assert all(map(feed.feed, ["[1", "]"]))
+    assert feed.finish()
+
+
 def test_feed_says_when_hope_is_gone_and_the_sentence_is_not_kept():
     feed = load(JSON).begin()
     assert [feed.feed(piece) for piece in ("[1", "]", "]", "")] == [True, True, False, False]
