@@ -16,13 +16,12 @@ from pysim.grammar.checks import warnings
 from pysim.grammar.model import Grammar
 from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
-from pysim.grammar.streams import stream_tokens
 from pysim.results.result import Result
 from pysim.text.files import PathLike
 from pysim.wire.limits import check_edits
 from pysim.wire.protocol import Status
 
-if TYPE_CHECKING:  # these and repair are imported on use, which keeps start-up short
+if TYPE_CHECKING:  # these, repair and streams are imported on use, which keeps start-up short
     from pysim.results.captured import Captures
     from pysim.results.streamed import Feed
 
@@ -144,10 +143,12 @@ class Parser:
         The stream is text or bytes, whole or as pieces, such as the lines of an open file. Over
         words, a piece must not end in the middle of one. With `repair`, the distance comes third.
         """
+        from pysim.grammar.streams import stream_tokens
+
         max_len = self.max_len if max_len is None else max_len
         if max_len is None or max_len < 1:
             raise ParsegateError("scanning needs a max_len of at least 1")
-        pieces = [stream] if isinstance(stream, str | bytes) else stream
+        pieces = [stream] if isinstance(stream, str | bytes | bytearray) else stream
         tokens = itertools.chain.from_iterable(stream_tokens(self.grammar, p) for p in pieces)
         if self.repair:
             from pysim.engine.near_scan import near_matches

@@ -101,8 +101,6 @@ def _view(args: argparse.Namespace, grammar: Grammar) -> str:
 def _sentence(args: argparse.Namespace, grammar: Grammar) -> Encoded:
     if args.text is None and args.jsonl:
         raise ParsegateError("--jsonl goes with --text; INPUT is taken as it is")
-    if args.text is not None and args.input is not None:
-        raise ParsegateError("give INPUT or --text, not both")
     (sentence,) = (parse_whole.kept if args.text is None else input_sentences)(args, grammar)
     return sentence
 

@@ -89,14 +89,11 @@ def _unnamed(chunks: Iterator[bytes]) -> Iterator[bytes]:
         if chunk.isascii() or not (first := _NOT_ASCII.search(chunk)):
             yield chunk
             continue
-        from bs4.dammit import UnicodeDammit
-
         head = _fill(chunk, chunks, first.start())
         sample = _NOT_ASCII.findall(head[first.start() :][:_LONGEST_CHARACTER])[0]
-        found = UnicodeDammit(sample, user_encodings=["utf-8", "latin-1"]).original_encoding
         rest = chain([head], chunks)
-        if found == "utf-8":
-            yield from _transcoded(rest, found, _MIXED)
+        if is_utf8(sample):
+            yield from _transcoded(rest, "utf-8", _MIXED)
         else:
             yield from _transcoded(_free_of_utf8(rest), _WESTERN, "not UTF-8; save it as UTF-8")
 

@@ -88,11 +88,13 @@ def test_control_characters_do_not_reach_the_terminal(command, file):
     assert command("parse", grammar, file("a\x1b[2J\n"))[1] == "accept: a\\x1b[2J\n"
 
 
-def test_one_sentence_imports_nothing_slow():
+def test_one_sentence_imports_nothing_slow(file):
+    grammar = file("S -> 'verb' | 'café'", "g.cfg")
     script = (
         "import sys; from parsegate.cli import main;"
-        f"main(['parse', {str(GRAMMAR)!r}, '--text', 'verb', '--count']);"
-        "sys.exit(' '.join({'numpy', 'numba', 'amaranth', 'nltk'} & set(sys.modules)) or None)"
+        f"main(['parse', {str(grammar)!r}, '--text', 'verb', '--count']);"
+        "slow = {'numpy', 'numba', 'amaranth', 'nltk', 'bs4'};"
+        "sys.exit(' '.join(slow & set(sys.modules)) or None)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 
