@@ -103,7 +103,8 @@ class Printer:
         self, result: Result, fields: dict[str, Any], place: Location | None, whole_file: bool
     ) -> Iterator[str]:
         if not self._brief and result.reason:
-            line = place or (result.location and result.location._replace(column=0))
+            start = result.location and result.location._replace(column=0)
+            line = place if whole_file else start  # a whole file's fault may be on any line
             named = line and line.file != "<text>"
             yield f"{line}: {result.reason}" if named else result.reason
         if fields.get("distance"):

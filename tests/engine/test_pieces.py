@@ -98,3 +98,10 @@ def test_a_whole_file_is_one_sentence(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(parse_whole, "MAX_LINE_BYTES", 5)
     assert parse()[0] == 1
     assert "limit of 5 bytes" in parse("--count")[2]
+
+
+def test_a_fault_that_cannot_be_placed_is_not_put_on_the_first_line(command, tmp_path):
+    path = tmp_path / "words"
+    path.write_text("noun\nverb\nverb\n")
+    out = command("parse", EXAMPLES / "selman_hirst.cfg", path, "--whole")[1]
+    assert out.startswith(f"reject: {path}\n  token 3 is ")
