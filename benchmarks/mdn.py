@@ -5,6 +5,7 @@ that the paper attaches: nouns with a particle whose head is one of two or more 
 Settings were chosen on folds of train; dev chose nothing. The level rules are fitted without regard
 to the links, so "links off" is a model in its own right: each bunsetsu takes its best score.
 
+"Bunsetsu given" also gives the gold words, lemmas and parts of speech.
 From raw text, gold bunsetsu are matched by character position. Times are CPU time on one thread.
 Set GINZA_PYTHON to a Python that has `ginza` and `ja-ginza`, to measure GiNZA in the same run.
 """
