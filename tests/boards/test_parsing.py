@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import re
 import select
 import shutil
 import subprocess
@@ -48,11 +49,19 @@ def sentences(count, seed):
     return [" ".join(rng.choices(words, k=rng.choice([1, 2, 3, 3, 5, 8, 9]))) for _ in range(count)]
 
 
+def less_from_host(done):
+    """A command's outcome without what only a core's results say."""
+    status, output, errors = done
+    output, notes = re.subn(r', "from_host": \[.*?\]|  from the host.*\n', "", output)
+    assert notes
+    return status, output, errors
+
+
 def test_ten_thousand_sentences(command, bundle, board, tmp_path):
     (tmp_path / "in.txt").write_text("\n".join(sentences(10_000, 1)))
     parse = ("parse", SELMAN_HIRST, tmp_path / "in.txt", "--json")
     found = command(*parse, *on(board), "--bundle", bundle)
-    assert found == command(*parse, "--max-len", MAX_LEN)
+    assert less_from_host(found) == command(*parse, "--max-len", MAX_LEN)
     statuses = [json.loads(line)["status"] for line in found[1].splitlines()]
     assert len(statuses) == 10_000
     assert set(statuses) == {"accept", "reject", "too-long", "unknown-token"}
@@ -134,7 +143,7 @@ def test_a_forest_comes_back_through_icarus(command, tmp_path):
     parsegate.generate(SELMAN_HIRST, tmp_path, arch="network", max_len=5)
     parse = ("parse", SELMAN_HIRST, "--text", "verb noun prep det noun", "--trees", 5, "--count")
     with virtual_board(tmp_path, simulator="icarus") as board:
-        assert command(*parse, *on(board), "--bundle", tmp_path) == command(*parse)
+        assert less_from_host(command(*parse, *on(board), "--bundle", tmp_path)) == command(*parse)
 
 
 def test_a_folded_core_gives_the_spans_that_it_was_built_to_report(command, tmp_path):
@@ -142,7 +151,7 @@ def test_a_folded_core_gives_the_spans_that_it_was_built_to_report(command, tmp_
     parse = ("parse", SELMAN_HIRST, "--text", "det noun verb noun", "--json", "--report")
     with virtual_board(tmp_path, simulator="icarus") as board:
         there = (*on(board), "--bundle", tmp_path)
-        assert command(*parse, "NP", *there) == command(*parse, "NP")
+        assert less_from_host(command(*parse, "NP", *there)) == command(*parse, "NP")
         assert "this bundle reports NP, VP, not NP2" in command(*parse, "NP2", *there)[2]
 
 
