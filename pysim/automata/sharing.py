@@ -268,7 +268,8 @@ class Survey:
 
     def _drift(self, readings: list[LiveReading], path: Path) -> DriftError:
         deepest = max(readings, key=lambda each: len(each.held))
-        return DriftError(self.readings.owners[deepest.place], path)
+        open_calls = Counter(self.readings.owners[p] for p in (*deepest.held[1:], deepest.place))
+        return DriftError(open_calls.most_common(1)[0][0], path)
 
     def _likeliest_drift(self) -> DriftError:
         """The widest of the rule that widened the drift most often; others only add to it."""

@@ -112,6 +112,12 @@ def test_a_refusal_names_the_rule_an_input_and_the_way_out(text, message):
         to_pushdown(parsegate.loads(text).grammar)
 
 
+def test_a_dangling_else_is_blamed_and_not_the_expression_inside_it():
+    text = (LANGUAGES / "c_subset.gbnf").read_text().replace('block (ws "else"', 'stmt (ws "else"')
+    with pytest.raises(NoPushdownError, match=r"in 'stmt': after '.*if\(.\)if\(.\)"):
+        to_pushdown(parsegate.loads(text, "gbnf").grammar)
+
+
 def test_a_chain_of_rules_is_as_regular_as_a_repeat():
     def record(tail):
         return "record = OCTET (" + " / ".join(f"%d{n} {tail(n)}" for n in range(1, 256)) + ")\n"
