@@ -1,7 +1,7 @@
 """How every command ends when memory is capped, the disk is full or the user interrupts.
 
 Each cell is a new process in a new folder, with a folder of its own for temporary files.
-`capped` has 4 GB of address space, and must end as it does without a cap. `no output` prints to
+`capped` has 4 GB of address space; status 1 there is a rejected sentence. `no output` prints to
 /dev/full. `no room` can write 16 bytes to a file (RLIMIT_FSIZE). `interrupted` gets SIGINT, as from
 a terminal, a third of the way through its work, or while it waits for input. A cell gives the exit
 status, and then any fault: a traceback, no message, or files left behind. `-` means that the
