@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import accumulate, compress
-from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from pysim.engine.columns import Begun, Columns, SharedColumn, TooVariedError, look_up
@@ -53,7 +52,7 @@ class Reader(Generic[Rest, Event]):
         columns, root = self.columns.run(tokens)
         last = _Step(self._learn, self.whole(root), ())
         steps = accumulate(reversed(columns), look_up, initial=last)
-        events = list(map(attrgetter("events"), steps))
+        events = [step.events for step in steps]
         happenings = list(filter(None, events))
         if sum(map(len, happenings)) > MAX_EVENTS:
             raise TooVariedError

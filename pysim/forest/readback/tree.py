@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat, starmap
 from typing import NamedTuple
 
 from pysim.engine.columns import Begun, CallContext, Cause, Columns, Item, SharedColumn
@@ -18,6 +19,12 @@ Event = tuple[str, int] | None
 _WITH_PARENT = -1
 """The subtree starts where its parent does. One event starts both, or else left recursion would
 pile up tasks that never repeat."""
+
+_AROUND_TOKEN, _ON_TOKEN = -2, -3
+"""The subtree holds only the token before, in a further subtree or as its leaf. Most subtrees do.
+It is built whole at once, and its leaf is the last thing to happen at that position."""
+
+_BYTES = [bytes([byte]) for byte in range(256)]
 
 
 class _Derive(NamedTuple):
@@ -44,10 +51,11 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
         grammar = self.trie.grammar
         words = grammar.alphabet.words
         text = bytes(tokens) if words is None else b""
+        leaves = words or _BYTES
         tree = top = Tree("", [], 0, 0)
         children, done = top.children, len(tokens)
         parents: list[Tree] = []
-        blank = object.__new__  # a third of the time of a call to `Tree`
+        blanks = starmap(object.__new__, repeat((Tree,)))  # far quicker than calls to `Tree`
         for position, events in self.events(tokens):
             if words:
                 children += [words[token] for token in reversed(tokens[position:done])]
@@ -55,21 +63,32 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
                 children.append(text[position:done])
             done = position
             for event in events:
-                if event:
-                    parents.append(tree)
-                    tree = blank(Tree)
-                    children.append(tree)
-                    tree.label, tree.start = event
-                    tree.end = position
-                    tree.children = children = []
+                if event is None:
+                    while True:
+                        children.reverse()
+                        start, tree.start = tree.start, position
+                        tree = parents.pop()
+                        children = tree.children
+                        if start != _WITH_PARENT:
+                            break
                     continue
-                while True:
-                    children.reverse()
-                    start, tree.start = tree.start, position
-                    tree = parents.pop()
+                subtree = next(blanks)
+                children.append(subtree)
+                subtree.label, start = event
+                subtree.end = position
+                if start == _ON_TOKEN:
+                    subtree.start = done = position - 1
+                    subtree.children = [leaves[tokens[done]]]
                     children = tree.children
-                    if start != _WITH_PARENT:
-                        break
+                    break
+                if start == _AROUND_TOKEN:
+                    subtree.start = position - 1
+                    subtree.children = children = []
+                else:
+                    parents.append(tree)
+                    tree = subtree
+                    tree.start = start
+                    tree.children = children = []
         return shown_root(top.children[0], grammar.symbols[grammar.start].hidden)
 
     def whole(self, root: Begun) -> _Tasks:
@@ -95,6 +114,7 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
                 else:
                     rest = self._pushed(rest, (trie.parent[dot], context))
                 if not cause.empty and cause.context is None:
+                    rest = _mark_one_token(rest, events)
                     break
                 rest = self._pushed(rest, _Derive(trie.label[dot], cause.context))
         return rest, tuple(events)
@@ -128,6 +148,20 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
 
     def _pushed(self, rest: _Tasks | None, task: _Derive | Item | None) -> _Tasks:
         return self._stacks[task, rest]
+
+
+def _mark_one_token(rest: _Tasks | None, events: list[Event]) -> _Tasks | None:
+    """Mark the subtrees that hold only the token just passed, and drop the task to start them."""
+    mark = _ON_TOKEN
+    for index, event in reversed(list(enumerate(events))):
+        if event is None or rest is None or rest.top is not None:
+            break
+        label, start = event
+        events[index], mark = (label, mark), _AROUND_TOKEN
+        if start != _WITH_PARENT:
+            rest = rest.below
+            events.append(None)  # never read, but `MAX_EVENTS` bounds memory by the count
+    return rest
 
 
 def _best(causes: list[Cause]) -> Cause:
