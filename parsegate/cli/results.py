@@ -67,7 +67,7 @@ class Printer:
                 if self._brief or (status is Status.ACCEPT and not grammar.weighted):
                     label = status.label
                     self.plain[status] = (
-                        f'{{"status": "{label}", "line": ' if self._json else f"{label}: "
+                        f'{{"status": "{label}", "line": %d}}\n' if self._json else f"{label}: "
                     )
 
     def plain_text(
@@ -76,7 +76,7 @@ class Printer:
         """The text for sentences whose statuses are all in `plain`, given their line numbers."""
         heads = map(self.plain.__getitem__, statuses)
         if self._json:
-            return "".join([f"{head}{n}}}\n" for head, n in zip(heads, numbers, strict=True)])
+            return "".join(heads) % tuple(numbers)  # far quicker than formatting each line
         if self._words:
             lines = map(b" ".join, map(bytes.split, lines))
         texts = (line.decode(errors="backslashreplace") for line in lines)
