@@ -3,23 +3,27 @@
 The command's times include its start-up. Each row runs first in Python at the usual size, so that
 column is a first call: it also pays for loading Numba or for compiling with Verilator, whose
 program `parse` then keeps in the user's cache folder. `verify` compiles every time.
-Arguments choose the rows whose names contain them.
+The second table uses a made-up language of nested settings, with sentences of 20 to 99 bytes, and
+the treebanks' development texts. Python works out what the command prints, but does not print it.
+Arguments choose the tables: `basic`, `settings`.
 """
 
 from __future__ import annotations
 
 import functools
 import gzip
+import itertools
 import random
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import parsegate
+from benchmarks import settings
 from benchmarks.builds import command_usage
-from benchmarks.measure import EXAMPLES, corpus, cpu_seconds, print_table
+from benchmarks.measure import EXAMPLES, corpus, cpu_seconds, print_tables
 from parsegate import marcus, mdn
 
 SIMULATORS = ("amaranth", "icarus", "verilator")
@@ -35,6 +39,8 @@ class Job(NamedTuple):
     lines: list[str]
     command: list[object]
     function: Callable[[list[str]], object]
+    status: int | None = None
+    """The command's exit status, where the input settles it."""
 
 
 def sentences(grammar: Path, count: int, max_len: int, near_miss: bool = False) -> list[str]:
@@ -42,8 +48,8 @@ def sentences(grammar: Path, count: int, max_len: int, near_miss: bool = False) 
     return [str(sentence) for sentence in drawn]
 
 
-def treebank_texts(name: str, count: int) -> list[str]:
-    with gzip.open(corpus() / name / "train.conllu.gz", "rt", encoding="utf-8") as file:
+def treebank_texts(name: str, count: int, split: str = "train") -> list[str]:
+    with gzip.open(corpus() / name / f"{split}.conllu.gz", "rt", encoding="utf-8") as file:
         return [line[9:].strip() for line in file if line.startswith("# text = ")][:count]
 
 
@@ -135,6 +141,123 @@ def neural_jobs(scale: int, scratch: Path) -> Iterator[Job]:
             )
 
 
+def settings_jobs(scale: int, scratch: Path) -> Iterator[Job]:
+    grammar, load = settings.write_grammars(scratch, 100 * scale) / "settings.abnf", parsegate.load
+    texts = settings.entries(10_000 * scale)
+
+    def whole(lines: list[str]) -> object:
+        feed = load(grammar).begin()
+        feed.feed("\n".join(lines) + "\n")
+        return feed.finish().status
+
+    yield Job(
+        "`--capture`, 1,000 sentences",
+        texts[: 1000 * scale],
+        ["parse", grammar, "--capture", "number"],
+        lambda s: list(load(grammar).capture(s, "number")),
+        0,
+    )
+    yield Job(
+        "reasons, 1,000 sentences with a typo",
+        settings.with_typos(texts[: 1000 * scale]),
+        ["parse", grammar],
+        lambda s: [result.reason for result in load(grammar).parse_many(s)],
+        1,
+    )
+    yield Job("`--whole`, 10,000 lines", texts, ["parse", grammar, "--whole"], whole, 0)
+    for name, lines in (
+        ("100 sentences", texts[: 100 * scale]),
+        ("one sentence of 5 entries", ["".join(texts[: 5 * scale])]),
+    ):
+        yield Job(
+            f"`--repair 1`, {name}",
+            settings.with_typos(lines),
+            ["parse", grammar, "--repair", 1, "--json"],
+            lambda s: [result.to_json() for result in load(grammar, repair=1).parse_many(s)],
+            1,
+        )
+
+
+def loading_jobs(scale: int, scratch: Path) -> Iterator[Job]:
+    folder = settings.write_grammars(scratch, 100 * scale)
+    known, key = folder / "keys.abnf", settings.keys(1)[0]
+    yield Job(
+        "load `--with` and `--exclude`, 100 keys",
+        ["other=1;"],
+        ["parse", folder / "settings.abnf", "--with", known, "--exclude", "key=known"],
+        lambda s: parsegate.load(
+            folder / "settings.abnf", with_files=known, exclude="key=known"
+        ).accepts(s[0]),
+        0,
+    )
+    for suffix, text in (("regex", f"{key}=1;"), ("lark", f"{key} = 1;"), ("fcfg", f"{key} is on")):
+        path = folder / f"keys.{suffix}"
+        yield Job(
+            f"load `.{suffix}`, 100 keys",
+            [text],
+            ["parse", path],
+            lambda s, path=path: parsegate.load(path).accepts(s[0]),
+            0,
+        )
+
+
+def pushdown_jobs(scale: int, scratch: Path) -> Iterator[Job]:
+    folder = settings.write_grammars(scratch, 10 * scale)
+    grammar, known, core = folder / "settings.abnf", folder / "keys.abnf", folder / "core"
+    yield Job(
+        "generate, excluding 10 keys",
+        [],
+        ["generate", grammar, "--with", known, "--exclude", "key=known", "-o", core],
+        lambda _: parsegate.generate(
+            parsegate.load(grammar, with_files=known, exclude="key=known"), folder / "in_python"
+        ),
+        0,
+    )
+    bundle = parsegate.generate(grammar, folder / "pushdown").folder
+    for sim in SIMULATORS[1:]:
+        yield Job(
+            f"verify pushdown, 20 cases, {sim}",
+            [],
+            ["verify", bundle, "--sim", sim, "--cases", 20 * scale],
+            lambda _, sim=sim: parsegate.verify(bundle, sim=sim, cases=20 * scale),
+            0,
+        )
+    texts, short = settings.entries(10 * scale), settings.entries(10 * scale, range(6, 13))
+    cores: dict[str, tuple[list[str], dict[str, Any], int]] = {
+        "--arch pushdown": (texts, {"arch": "pushdown"}, 0),
+        "--capture number": (texts, {"capture": ["number"]}, 0),
+        "--locate": (settings.with_typos(texts), {"locate": True}, 1),
+        "--width 8 --filter": (texts, {"width": 8, "filter": True}, 0),
+        "--repair 1 --max-len 12": (settings.with_typos(short), {"repair": 1, "max_len": 12}, 1),
+    }
+    for (flags, (lines, options, status)), engine in itertools.product(cores.items(), SIMULATORS):
+        yield Job(
+            f"`{flags}`, 10 sentences, {engine}",
+            lines,
+            ["parse", grammar, "--engine", engine, "--json", *flags.split()],
+            lambda s, engine=engine, options=options: [
+                result.to_json(capture=options.get("capture", ()))
+                for result in parsegate.simulate(grammar, s, engine=engine, **options)
+            ],
+            status,
+        )
+
+
+def raw_text_jobs(scale: int, scratch: Path) -> Iterator[Job]:
+    yield Job(
+        "raw English, 100 lines",
+        treebank_texts("UD_English-EWT", 100 * scale, "dev"),
+        ["marcus", "parse", "--model", "ewt"],
+        lambda s: [result.to_conllu() for result in marcus.parse_all(s, "ewt")],
+    )
+    yield Job(
+        "Japanese to CoNLL-U, 50 lines",
+        treebank_texts("UD_Japanese-GSD", 50 * scale, "dev"),
+        ["mdn", "parse", "--output-format", "conllu"],
+        lambda s: [analysis.to_conllu() for analysis in mdn.parse_all(s)],
+    )
+
+
 def times(job: Job, scratch: Path) -> list[float]:
     """The function goes first, so the command finds Numba's and Verilator's caches warm."""
     in_python = cpu_seconds(lambda: job.function(job.lines), repeats=1)
@@ -143,23 +266,28 @@ def times(job: Job, scratch: Path) -> list[float]:
         (scratch / "input").write_text("\n".join(job.lines) + "\n", encoding="utf-8")
         command.insert(2, scratch / "input")
     usage = command_usage(*command)
-    if usage.status not in (0, 1):
+    if usage.status not in ((0, 1) if job.status is None else (job.status,)):
         raise SystemExit(f"{job.name}: exit status {usage.status}")
     return [in_python, usage.cpu_seconds]
 
 
-def rows(scratch: Path, words: list[str]) -> Iterator[list[object]]:
-    for jobs in (software_jobs, hardware_jobs, neural_jobs):
-        for usual, large in zip(jobs(1, scratch), jobs(10, scratch), strict=True):
-            if not words or any(word in usual.name for word in words):
+def rows(*kinds: Callable[[int, Path], Iterator[Job]]) -> Iterator[list[object]]:
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for jobs in kinds:
+            for usual, large in zip(jobs(1, scratch), jobs(10, scratch), strict=True):
                 yield [usual.name, *times(usual, scratch), *times(large, scratch)]
 
 
-def main() -> None:
-    header = ["Feature, at the usual size", "Python", "Command", "Python, 10×", "Command, 10×"]
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table("CPU seconds", header, rows(Path(scratch), sys.argv[1:]))
-
+HEADER = ["Feature, at the usual size", "Python", "Command", "Python, 10×", "Command, 10×"]
+TABLES = {
+    "basic": ("CPU seconds", HEADER, lambda: rows(software_jobs, hardware_jobs, neural_jobs)),
+    "settings": (
+        "CPU seconds for nested settings and raw text",
+        HEADER,
+        lambda: rows(settings_jobs, loading_jobs, pushdown_jobs, raw_text_jobs),
+    ),
+}
 
 if __name__ == "__main__":
-    main()
+    print_tables(TABLES, sys.argv[1:])
