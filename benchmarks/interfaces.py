@@ -5,7 +5,9 @@ column is a first call: it also pays for loading Numba or for compiling with Ver
 program `parse` then keeps in the user's cache folder. `verify` compiles every time.
 The second table uses a made-up language of nested settings, with sentences of 20 to 99 bytes, and
 the treebanks' development texts. Python works out what the command prints, but does not print it.
-Arguments choose the tables: `basic`, `settings`.
+There, Python first needs Numba for the larger `--capture`, which pays for loading it and for
+compiling any kernels that are not cached; later rows do not. Arguments choose the tables:
+`basic`, `settings`.
 """
 
 from __future__ import annotations
