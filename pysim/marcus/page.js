@@ -48,7 +48,7 @@ function arcs(count, marksLatest) {
   const centres = [null];
   let width = 10;
   for (const word of sentence.words) {
-    const room = Math.max(70, 9 * word.length + 16);
+    const room = Math.max(innerWidth < 700 ? 56 : 70, textWidth(word, "15px") + 16);
     centres.push(width + room / 2);
     width += room;
   }
@@ -78,6 +78,8 @@ function showResult() {
   const unknown = (sentence.unknown ?? []).map((word) => `“${word}”`);
   const status = sentence.failed ? "reject" : "accept";
   const notes = [sentence.outcome.replace(/^accept(, )?/, "")];
+  const hasStrength = !sentence.failed && sentence.outcome.includes("strength");
+  if (hasStrength) notes.push(html("span", { class: "faint" }, "(higher is surer)"));
   const picture = sentence.arcs ? arcs(sentence.arcs.length, false) : tree(grow(Infinity).get(2));
   result.replaceChildren(html("div", {},
     html("div", { id: "outcome", class: sentence.failed && "failed" }, drawVerdict({ status, notes }),
@@ -100,12 +102,12 @@ function panel(id, title, hint) {
 
 const result = html("div");
 const panels = {
-  buffer: panel("buffer", "Buffer", "What the parser looks at next."),
-  rivals: panel("rivals", "Competing choices", "The network scores each, and the one in bold is taken."),
+  buffer: panel("buffer", "Buffer", "What the parser looks at next, with its features. A ? marks one in doubt."),
+  rivals: panel("rivals", "Competing choices", "The bold one scored best. A grey rule is not active here."),
   stack: panel("stack", "Stack, from the top", "What has been begun, and is not finished."),
   arcs: panel("arcs", "Arcs so far", "The newest is blue."),
 };
-const texts = data.map((each) => each.words.join(" "));
+const texts = data.map((each) => each.words.join(" ").replace(/ (?=[.,;:?!]( |$))/g, ""));
 summary.append(data.length > 1 ? sentenceMenu(texts, choose) : html("p", { class: "sentence" }, texts[0]), result);
 view.append(html("div", { id: "stage" }, Object.values(panels)));
 showResult();

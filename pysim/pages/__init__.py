@@ -18,7 +18,8 @@ The script can use these names:
 If `draw` returns a string, it is shown under the slider in place of the step number. Where it
 replaces the element that has the focus, the new one in that place gets it. The style
 can use the colours `--paper`, `--panel`, `--ink`, `--faint`, `--line`, `--on`, `--primed` and
-`--bad`, which follow the reader's light or dark setting, and the classes `panel` and `faint`.
+`--bad`, which follow the reader's light or dark setting, and the classes `panel`, `scroll`,
+`key` and `faint`.
 """
 
 from __future__ import annotations

@@ -113,7 +113,7 @@ class Trace:
         outcomes = {first: summary_of(each) for first, each in self.results.items()}
         step = self.stable_after if step is None else min(step, self.stable_after)
         shown = (result.text, tokens, self.units, self.history, outcomes, self.phases, step)
-        return network_page(*shown, competes=self.dynamics is not None)
+        return network_page(*shown, inhibition=self.dynamics.inhibition if self.dynamics else None)
 
     def write_html(self, path: PathLike, step: int | None = None, *, units: bool = False) -> None:
         write_whole(path, self.to_html(step, units=units))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from parsegate import load, marcus, mdn, trace, trace_pushdown, trace_rules
+from parsegate import load, loads, marcus, mdn, trace, trace_pushdown, trace_rules
 from pysim.mdn.page import picture
 from tests.browser import HOSTILE, WIDTHS, check_readable, opened, show, slide
 from tests.dynamics.support import SECTION_5_2, SELMAN_HIRST
@@ -44,6 +44,18 @@ def test_a_bad_byte_its_reason_and_the_users_rules(showing):
     assert tab.locator(".band:text-is('DQUOTE')").count() == 2
 
 
+def test_each_band_is_named_and_stands_over_the_middle_of_its_text(showing):
+    rules = "a-long-message = a-long-line a-long-word\na-long-line = a-long-word CRLF\n"
+    found = trace_rules(loads(rules + "a-long-word = 1*ALPHA\n", "abnf"), "a\r\nb?")
+    tab = showing(found.to_html(), ".token.fault")
+    assert tab.inner_text("#inside") == "The text before it is a whole a-long-message"
+    assert tab.locator("#here strong").all_inner_texts()[-2:] == ["a-long-word", "a-long-message"]
+    assert not {"", "…"} & set(tab.locator(".band").all_inner_texts())
+    band = tab.locator(".band:text-is('a-long-word')").last.bounding_box()
+    token = tab.locator(".token[data-at='3']").bounding_box()
+    assert band["x"] + band["width"] / 2 == pytest.approx(token["x"] + token["width"] / 2, abs=1)
+
+
 def test_a_fault_deep_in_a_long_text(showing):
     text = json.dumps([{"id": n, "name": "José"} for n in range(200)], indent=1, ensure_ascii=False)
     document = trace_rules(JSON, text.replace("150", "l50")).to_html()
@@ -53,6 +65,12 @@ def test_a_fault_deep_in_a_long_text(showing):
     assert tab.evaluate("lines.scrollWidth <= lines.clientWidth")
     slide(tab, 0)
     assert "".join(tab.locator(".token").all_text_contents()).startswith('[\\n␣{\\n␣␣"id":␣0')
+
+
+@pytest.mark.parametrize("before", [1199, 1200, 2400])
+def test_a_long_text_is_never_cut_just_before_the_fault(tab, before):
+    show(tab, trace_rules(JSON, '"'.ljust(before, "a") + "\0").to_html(), 390)
+    assert tab.locator(f".token[data-at='{before - 500}'], .token.fault").count() == 2
 
 
 @pytest.mark.parametrize(
@@ -70,8 +88,11 @@ def test_a_pushdown_cores_states_stack_and_fields(showing):
     found = trace_pushdown(JSON, '{"k":[12,[3]]}', capture=["number"])
     tab = showing(found.to_html(), ".verdict", "#lines", "#states h2")
     assert tab.locator("#fields .confirmed code").all_inner_texts() == ["3", "12"]
+    last = tab.locator(".token").last
+    place = last.bounding_box()
     for step in (0, 7, 10, found.last_step):
         slide(tab, step)
+        assert last.bounding_box() == place
         assert tab.locator("#states strong").all_inner_texts() == found.states(step)
         assert tab.locator("#stack li").count() == len(found.stack(step))
     slide(tab, 8)
@@ -95,7 +116,9 @@ def test_the_network_explains_itself(showing):
 
 def test_the_rule_that_lost_is_named_and_helpers_are_left_out(showing):
     tab = showing(trace(SELMAN_HIRST, "noun verb noun prep noun", disambiguate=True).to_html())
-    assert "The rule VP → verb NP over verb.2, NP.3.3 lost." in tab.inner_text("#why")
+    lost = "The rule VP → verb NP over verb.2, NP.3.3 lost: the winner had its parts first."
+    assert lost in tab.inner_text("#why")
+    assert tab.evaluate("scroller.scrollWidth <= scroller.clientWidth")
     assert sorted(fate[:7] for fate in tab.locator(".fate").all_inner_texts()) == [
         "lost to",
         "used",
@@ -109,10 +132,20 @@ def test_the_lesson_shows_at_every_step(showing):
     tab = showing(trace(SECTION_5_2, "b c a b", learn=True).to_html(), "#summary")
     assert tab.locator(".status").all_inner_texts() == ["near-miss", "accept"]
     assert "learned A → B A" in tab.inner_text("#lesson")
+    assert "because the learned rule A → B A found" in tab.inner_text("#why")
+    tab.locator("[data-unit='S.1.4']").press("Enter")
+    assert "lacks A.1.1, B.2.3" in tab.locator(".fate").all_inner_texts()
+
+
+def test_a_rule_that_lost_by_rank_says_so(tab):
+    found = trace(SELMAN_HIRST, "noun verb noun prep noun", disambiguate=True, inhibition="ranked")
+    show(tab, found.to_html(), 390)
+    assert tab.inner_text("#why").endswith("lost: the winner ranks higher.")
 
 
 def test_the_english_result_and_unknown_words(showing):
-    showing(marcus.parse("John should have scheduled the meeting.").to_html(), "#final")
+    document = marcus.parse("John should have scheduled the meeting.").to_html()
+    showing(document, "#final > .tree")
     tab = showing(marcus.parse("the the zorp blick", engine="rules").to_html(), "#outcome.failed")
     assert "Not in the lexicon: “zorp”, “blick”" in tab.inner_text("#outcome")
 

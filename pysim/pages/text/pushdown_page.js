@@ -3,15 +3,17 @@
 const MOST_LISTED = 40;
 const lastStep = data.steps.length - 1;
 const panels = Object.fromEntries(["states", "stack", "fields"].map((id) => [id, html("section", { id, class: "panel" })]));
+const bandOf = ({ rule, start, end, state }) => ({ label: rule, start, end, kind: "field", look: state });
+const everyField = data.changes.filter(({ start, end }) => end > start).map(bandOf);
 
 function stepOf(at) {
   return Math.min(at + 1, lastStep);
 }
 
-function fill(panel, title, hint, rows, total, ifNone) {
+function fill(panel, title, rows, total, ifNone) {
   const body = rows.length ? html("ul", {}, rows) : html("p", {}, ifNone);
   const more = total > rows.length && html("p", { class: "faint" }, `and ${count(total - rows.length)} more`);
-  panel.replaceChildren(html("div", {}, html("h2", {}, title), html("p", { class: "key" }, hint), body, more));
+  panel.replaceChildren(html("div", {}, html("h2", {}, title), body, more));
 }
 
 function showStates(live, before) {
@@ -22,11 +24,10 @@ function showStates(live, before) {
       { class: before.includes(number) ? "" : "fresh" },
       html("strong", {}, signal),
       html("span", { class: "faint" }, rules.length > 0 && ` in ${rules.slice(0, 4).join(", ")}`),
-      html("code", {}, takes ? `next: ${takes}` : "takes nothing more"),
+      html("code", {}, takes ? `can take ${takes}` : "takes nothing more"),
     );
   });
-  const hint = "A state is one flip-flop: one way to read the input so far. Blue ones have just been set.";
-  fill(panels.states, `Live states: ${live.length}`, hint, rows, live.length, "None: no sentence begins like this.");
+  fill(panels.states, `Live states: ${live.length}`, rows, live.length, "None: no sentence begins like this.");
 }
 
 function showStack(top, step) {
@@ -44,8 +45,7 @@ function showStack(top, step) {
   }
   const depth = data.entries[top]?.depth ?? 0;
   const title = data.capacity ? `Stack: ${count(depth)} of ${count(data.capacity)} entries` : "Stack";
-  const hint = "An entry says where to go on when a nested rule ends. The top is first.";
-  fill(panels.stack, title, hint, rows, depth, data.capacity ? "Empty." : "This grammar needs none.");
+  fill(panels.stack, title, rows, depth, data.capacity ? "Empty." : "This grammar needs none.");
 }
 
 // The fields that are confirmed by a step, and each capture's candidate, if it has one.
@@ -73,18 +73,14 @@ function showFields(found, step) {
       html("code", {}, textOf(field.start, field.end)),
     ),
   );
-  const hint = data.stores
-    ? "One pass cannot decide these fields, so the core stores the packet and sends them at its end."
-    : "Newest first; starts count from 0. They hold only if the verdict is accept.";
   const ifNone = step < lastStep ? "None yet." : data.status === "accept" ? "None." : "None: the text was not accepted.";
-  fill(panels.fields, "Fields", hint, rows, found.length, ifNone);
+  fill(panels.fields, "Fields", rows, found.length, ifNone);
 }
 
 function draw(step) {
   const [live, top, move] = data.steps[step];
   const found = fieldsAt(step);
-  const bands = found.map(({ rule, start, end, state }) => ({ label: rule, start, end, kind: "field", look: state }));
-  showLines(step === lastStep ? (data.fault ?? cells.length - 1) : step - 1, bands, data.changes.length && step);
+  showLines(step === lastStep ? (data.fault ?? cells.length - 1) : step - 1, found.map(bandOf), data.changes.length && step, everyField);
   showStates(data.liveSets[live], step ? data.liveSets[data.steps[step - 1][0]] : []);
   showStack(top, step);
   showFields(found, step);
@@ -93,7 +89,22 @@ function draw(step) {
   return `${tokenAt(step - 1)}: ${["the stack stays", "push", "pop"][move]}; ${counted(data.liveSets[live].length, "live state")}`;
 }
 
+function key() {
+  const b = (text) => html("b", {}, text);
+  const fields = data.stores
+    ? " cannot be decided in one pass here, so the core stores the packet and sends them at its end."
+    : " are listed newest first, with starts counted from 0. They hold only if the verdict is accept.";
+  return html(
+    "p",
+    { class: "key" },
+    ["A ", b("state"), " is one way to read the input so far. It is one flip-flop, and has this name in the Verilog. "],
+    ["The ", b("stack"), " is listed from its top. An entry says in which states to go on when a nested rule ends. "],
+    data.captures > 0 && [b("Fields"), fields],
+    " A blue edge marks what is new at this step.",
+  );
+}
+
 panels.fields.hidden = !data.captures;
 lines.classList.toggle("short", cells.length < 50);
 view.className = "run";
-view.append(lines, ...Object.values(panels));
+view.append(lines, ...Object.values(panels), key());

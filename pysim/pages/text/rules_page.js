@@ -5,6 +5,8 @@ const nodes = data.nodes.map(([rule, start, end, parent, unfinished]) => ({ ...d
 const fields = data.fields.map(([label, start, length]) => ({ label: `field ${label}`, start, end: start + length, kind: "field" }));
 const everyRule = html("input", { type: "checkbox", autocomplete: "off", onchange: chooseBands });
 const here = html("section", { class: "panel", id: "here" });
+const unfinished = nodes.filter((node) => node.unfinished).map((node) => node.name);
+const isWholeBefore = data.fault !== null && nodes.length > 0 && !unfinished.length;
 let bands = bandsFor(false);
 
 function stepOf(at) {
@@ -43,20 +45,25 @@ function bandsFor(all) {
 
 function drawHere(at) {
   if (at > (data.fault ?? Infinity)) return [html("h2", {}, tokenAt(at)), "Not read: it comes after the fault."];
-  const atFault = at === data.fault;
-  const around = nodes.filter((node) => (atFault ? node.unfinished : node.start <= at && at < node.end));
+  let [title, around] = [`Rules over ${tokenAt(at)}`, nodes.filter((node) => node.start <= at && at < node.end)];
+  if (at === data.fault) {
+    around = nodes.filter((node) => (isWholeBefore ? node.end === at : node.unfinished));
+    title = isWholeBefore ? "Rules that end just before the fault" : "Rules unfinished at the fault";
+  }
   const rows = around.slice(-MOST_LISTED).toReversed().map((node) =>
     html(
       "li",
       {},
       html("strong", {}, node.name),
-      html("span", { class: "faint" }, ` ${placeOf(node.start, node.end)}${node.unfinished ? ", unfinished" : ""} · ${node.source}`),
+      html("span", { class: "faint" }, ` ${placeOf(node.start, node.end)}`),
+      html("span", { class: "source faint" }, node.source),
       html("code", {}, textOf(node.start, node.end, 40)),
     ),
   );
   return [
-    html("h2", {}, atFault ? "Unfinished at the fault, innermost first" : `Rules over ${tokenAt(at)}, innermost first`),
-    rows.length ? html("ul", {}, rows) : html("p", { class: "faint" }, "None."),
+    html("h2", {}, title),
+    html("p", { class: "key" }, rows.length ? "Innermost first, with grammar lines." : "None."),
+    html("ul", {}, rows),
     around.length > MOST_LISTED && html("p", { class: "faint" }, `and ${count(around.length - MOST_LISTED)} more`),
   ];
 }
@@ -70,8 +77,8 @@ function draw(at) {
   return around.length ? `${place}: ${chainOf(around, 4)}` : place;
 }
 
-const unfinished = nodes.filter((node) => node.unfinished).map((node) => node.name);
 if (unfinished.length) summary.append(html("p", { id: "inside" }, "Inside ", html("strong", {}, chainOf(unfinished, 6))));
+if (isWholeBefore) summary.append(html("p", { id: "inside" }, "The text before it is a whole ", html("strong", {}, nodes[0].name)));
 view.append(
   html(
     "section",
@@ -82,6 +89,7 @@ view.append(
       { class: "key" },
       `Each bar is a rule of the grammar, over the ${data.unit}s that it matched. `,
       unfinished.length > 0 && "A dashed one had begun, but not ended, at the fault. ",
+      !overWords && "Gaps only make room for the names; a space is shown as ␣. ",
       `Choose any ${data.unit} to list its rules. Where the text can be read in several ways, one is drawn. `,
       html("label", {}, everyRule, "Draw the rules of single characters too"),
     ),

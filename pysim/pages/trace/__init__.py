@@ -49,15 +49,15 @@ def network_page(
     phases: Mapping[int, str],
     step: int,
     *,
-    competes: bool,
+    inhibition: str | None,
 ) -> str:
     """The table of the units that ever leave rest. `outcomes` and `phases` are by first step."""
     data = {
         "tokens": tokens,
-        "units": _units(catalogue, history, competes),
+        "units": _units(catalogue, history, competes=inhibition is not None),
         "outcomes": [{"from": first, **_outcome(each)} for first, each in outcomes.items()],
         "phases": [(first, PHASES[phase]) for first, phase in phases.items()],
-        "competes": competes,
+        "inhibition": inhibition,
         "last": history.stable_after,
     }
     scripts = ("tree.js", "units.js", "table.js", "reasons.js", "inspector.js", "network_page.js")

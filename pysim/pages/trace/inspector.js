@@ -25,7 +25,7 @@ function pill(unit, step, select, text = unit.name) {
 }
 
 function course(unit, step) {
-  const [width, height] = [132, 22];
+  const [width, height] = [96, 22];
   const x = (at) => (width * at) / (data.last + 1);
   const top = data.phases.length ? 15 : ON;
   const y = (level) => height - 2 - ((height - 4) * level) / top;
@@ -69,5 +69,6 @@ function inspect(unit, step, select) {
     listed("Its rules (match units), and their parts", rules),
     unit.learn && listed("Learn unit", [row(unit.learn, pill(unit.learn, step, select))]),
     listed("Part of", above),
+    html("p", { class: "key" }, "Numbers are potentials. Lines plot them over time."),
   ];
 }

@@ -2,7 +2,12 @@
 
 const NEWS = { on: "turned on", primed: "newly primed" };
 const LEGEND = { primed: "primed", on: "on", excited: "excited", ...STATE_NAMES };
-const MEANINGS = { primed: "5: a rule fits these tokens", on: "10: part of a whole parse" };
+const MEANINGS = {
+  primed: "5: a rule fits these tokens",
+  on: "10: part of a whole parse",
+  partial: "under 5: a rule fits in part",
+  excited: "over 10: being learned",
+};
 
 const table = new Table(select);
 const central = units.filter((unit) => ["global", "production", "pool"].includes(unit.kind));
@@ -15,9 +20,10 @@ const panels = {
 };
 const root = data.outcomes[0].trees[0]?.[0];
 const longest = nonterminals.toSorted((a, b) => a.length - b.length).at(-1);
-// If rules competed, the page opens on the longest unit where one lost.
+// The page opens on the unit that uses a rule just learned, or else the longest where a rule lost.
+const taught = nonterminals.find((unit) => unit.matches.some((match) => match.recruited && potential(match, data.last) === ON));
 const contested = nonterminals.filter((unit) => losersOf(unit, data.last).length).toSorted((a, b) => a.length - b.length).at(-1);
-let chosen = contested ?? (root && byPlace.get(placeKey(root))) ?? longest;
+let chosen = taught ?? contested ?? (root && byPlace.get(placeKey(root))) ?? longest;
 let treeNumber = 0;
 
 const scroller = html("div", { class: "scroll" }, table.element);
@@ -84,7 +90,8 @@ function key() {
   return html(
     "p",
     { class: "key", id: "key" },
-    "Each box is a unit, and its number is its potential: 0 at rest, 5 primed, 10 on. ",
+    "Each box is a unit: a symbol, in bold, over some tokens. Choose one to see why it is primed or on. ",
+    "Its colour shows its potential: 0 at rest, 5 primed, 10 on. ",
     [b(example.name), ` is ${example.label} from token ${example.start + 1}, with length ${example.length}. `],
     [b("$"), " marks the end of the sentence. "],
     "Rows are lengths, and columns are tokens. The dots under a box are its match units: one for each way that a rule fits.",

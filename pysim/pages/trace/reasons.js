@@ -26,7 +26,7 @@ function whyPrimed(unit, step) {
   if (!match) return `Primed at step ${at}, by learning.`;
   if (!hasAllParts(match, at - 1)) return `Its best rule, ${unit.label} → ${ruleOf(match, at - 1)}, fits only in part.`;
   const parts = partsOf(match, at - 1);
-  return `Primed at step ${at}, because the rule ${unit.label} → ${ruleOf(match, at - 1)} found ${namesOf(parts)}.`;
+  return `Primed at step ${at}, because the ${match.recruited ? "learned " : ""}rule ${unit.label} → ${ruleOf(match, at - 1)} found ${namesOf(parts)}.`;
 }
 
 function whyOn(unit, step) {
@@ -62,13 +62,18 @@ function whyState(unit, step) {
   }[state];
 }
 
+function winnerOf(unit, step) {
+  return unit.matches.find((match) => potential(match, step) >= ON);
+}
+
 function fateOf(match, step) {
   const state = stateOf(match, step);
   if (state === "on" || state === "excited") return "used";
   if (state === "fading") return "decaying";
   const lacking = match.children.filter((child) => potential(child, step) === 0);
-  const winner = match.parent.matches.find((rival) => potential(rival, step) >= ON);
-  if (!turnsOnLater(match, step) && winner && data.competes) return `lost to ${namesOf(partsOf(winner, step))}`;
+  const winner = winnerOf(match.parent, step);
+  const tookPart = hasAllParts(match, step) || potential(match, step) > 0;
+  if (data.inhibition && winner && tookPart && !turnsOnLater(match, step)) return `lost to ${namesOf(partsOf(winner, step))}`;
   if (lacking.length) return `lacks ${namesOf(lacking)}`;
   if (state === "contending") return "competing with the other rules";
   return state === "primed" ? "has all its parts" : "not primed";
@@ -82,8 +87,17 @@ function losersOf(unit, step) {
   return unit.matches.filter((match) => hasAllParts(match, step) && fateOf(match, step).startsWith("lost"));
 }
 
+function whyLost(match, step) {
+  const readyAt = (some) => Math.max(...some.children.map((child) => since(child, PRIMED, step)));
+  const winner = winnerOf(match.parent, step);
+  let cause = "the winner ranks higher";
+  if (data.inhibition === "mutual" && hasAllParts(winner, step)) {
+    cause = readyAt(winner) < readyAt(match) ? "the winner had its parts first" : "the winner inhibited it more strongly";
+  }
+  return `The rule ${match.parent.label} → ${ruleOf(match, step)} over ${namesOf(partsOf(match, step))} lost: ${cause}.`;
+}
+
 function explain(unit, step) {
-  const losers = losersOf(unit, step);
-  const lost = losers.length > 0 && `The rule ${unit.label} → ${ruleOf(losers[0], step)} over ${namesOf(partsOf(losers[0], step))} lost.`;
-  return [meaningOf(unit), lost, whyState(unit, step)].filter(Boolean).join(" ");
+  const [loser] = losersOf(unit, step);
+  return [meaningOf(unit), whyState(unit, step), loser && whyLost(loser, step)].filter(Boolean).join(" ");
 }

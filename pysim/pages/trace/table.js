@@ -2,6 +2,7 @@
 
 const CHIP = { height: 20, gap: 3 };
 const MARGIN = 26;
+const END_ROOM = 36; // for the end marker
 const ROW_GAP = 16;
 const MAX_DOTS = 5;
 
@@ -30,9 +31,12 @@ class Table {
     this.columns = spanning.reduce((n, u) => Math.max(n, u.start + u.length), data.tokens.length);
     const widest = spanning.reduce((most, unit) => Math.max(most, naturalWidth(unit)), 0);
     // A rule may be cut short to keep the table narrow, but a unit's label never is.
-    const labels = spanning.reduce((most, unit) => Math.max(most, labelWidth(unit) + 12), 52);
-    this.chipWidth = Math.max(labels, Math.min(widest, 150, Math.max(820 / this.columns - 12, 84)));
-    this.pitch = this.chipWidth + 12;
+    const labels = spanning.reduce((most, unit) => Math.max(most, labelWidth(unit) + 12), 36);
+    const isPhone = innerWidth < 700;
+    const gap = isPhone ? 6 : 12;
+    const share = isPhone ? (innerWidth - 20 - MARGIN - END_ROOM) / this.columns - gap : Math.max(820 / this.columns - gap, 84);
+    this.chipWidth = Math.max(labels, Math.min(Math.max(widest, 52), 150, share));
+    this.pitch = this.chipWidth + gap;
 
     const depths = Array(this.columns + 1).fill(0);
     // Within a cell, what primes first lies lowest, so that every link points up.
@@ -51,7 +55,7 @@ class Table {
       y += height + (depths[row] ? ROW_GAP : 5);
     }
     this.height = y + 4;
-    this.width = this.centre(this.columns, 1) - this.pitch / 2 + 36;
+    this.width = this.centre(this.columns, 1) - this.pitch / 2 + END_ROOM;
     for (const unit of this.shown) {
       const { top, height } = this.rows[rowOf(unit)];
       const width = unit.kind === "end_marker" ? 26 : this.chipWidth;
@@ -180,7 +184,7 @@ function fitted(text, room, font) {
   if (!text || textWidth(text, font) <= room) return text;
   const letters = [...text].slice(0, 40);
   while (letters.length && textWidth(`${letters.join("")}…`, font) > room) letters.pop();
-  return letters.length ? `${letters.join("")}…` : "";
+  return letters.length > 2 ? `${letters.join("")}…` : "";
 }
 
 function curve(child, parent) {

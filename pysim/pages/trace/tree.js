@@ -2,9 +2,9 @@
 
 const LEAST_SCALE = 0.85; // which leaves text at 11 px
 
-// White space and control characters would be invisible as labels.
+// Control characters, and white space other than between words, would be invisible as labels.
 function visible(text) {
-  return /^[^\s\p{Cc}]+$/u.test(text) ? text : JSON.stringify(text);
+  return /^[^\s\p{Cc}]+( [^\s\p{Cc}]+)*$/u.test(text) ? text : JSON.stringify(text);
 }
 
 function isGap(node) {
