@@ -21,13 +21,14 @@ def read(path):
 
 
 def udpipe_train(train, model):
-    """A tagger and a parser with UDPipe's default settings. The parser learns from guessed tags."""
+    """The tagger and parser have UDPipe's default settings, and the parser learns from guessed
+    tags. The tokenizer has only spaces to learn, and is faultless in a tenth of its epochs."""
     from ufal import udpipe
 
     examples, none = udpipe.Sentences(), udpipe.Sentences()
     for sentence in read(train):
         examples.push_back(sentence)
-    data = udpipe.Trainer.train("morphodita_parsito", examples, none, "none", "", "")
+    data = udpipe.Trainer.train("morphodita_parsito", examples, none, "epochs=10", "", "")
     Path(model).write_bytes(data)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,23 +104,54 @@ class Classifier:
         return np.where(one_hot, self.network.bias_input, 0)
 
     def scores(self, values: Array, *, use_float: bool) -> Array:
-        """Plainly and slowly. `kernel` gives the same integers."""
-        if not use_float:
-            return self.network.scores(self.inputs(values))
-        rows, layers = self._float_weights
-        sums: Array = rows[self._starts + values].sum(axis=0) + layers[0][-1]
-        for layer in layers[1:]:
-            sums = sums.clip(0, CEILING) @ layer[:-1] + layer[-1]
-        return sums
+        """For one step's `values`, or a row of them for each of many. The integers are those of
+        `network.scores(inputs(values))`, but held as floats, which BLAS multiplies."""
+        tables, (first, *later) = self._real if use_float else self._whole
+        if tables:
+            sums, column, row = first[-1], 0, 0
+            for name, width in self._runs:
+                inputs = tables[name].take(values[..., column : (column := column + width)], axis=0)
+                inputs = inputs.reshape(*values.shape[:-1], -1)
+                sums = sums + inputs @ first[row : (row := row + inputs.shape[-1])]
+        else:
+            rows = self.network.layers[0].take((values + self._starts).T, axis=0)
+            scale = first.dtype.type(self.network.bias_input / 2 ** self.network.shifts[0])
+            sums = rows.sum(axis=0, dtype=np.int16) * scale + first[-1]
+        ceiling = CEILING if use_float else self.network.activations.high
+        for layer in later:
+            levels = sums.clip(0, ceiling, out=sums)
+            sums = (levels if use_float else np.floor(levels, out=levels)) @ layer[:-1]
+            sums += layer[-1]
+        return np.asarray(sums)
 
     @cached_property
     def _starts(self) -> Array:
         return np.cumsum([0] + [feature.size for feature in self.features[:-1]])
 
     @cached_property
-    def _float_weights(self) -> tuple[Array, list[Array]]:
-        layers = [layer.astype(np.float32) for layer in self.real.layers]
-        return np.vstack(fold(self.features, self.real.tables, layers[0])), layers
+    def _runs(self) -> list[tuple[str, int]]:
+        """Each table, and how many features in a row read it."""
+        return [(name, len([*run])) for name, run in groupby(f.table for f in self.features)]
+
+    @cached_property
+    def _real(self) -> FloatWeights:
+        tables = {name: table.astype(np.float32) for name, table in self.real.tables.items()}
+        return FloatWeights(tables, [layer.astype(np.float32) for layer in self.real.layers])
+
+    @cached_property
+    def _whole(self) -> FloatWeights:
+        """The integer network, with each layer's shift and rounding half taken into its weights."""
+        network = self.network
+        sums = network.sum_range(INPUTS, self.terms)
+        exact = np.float32 if max(-sums.low, sums.high) <= 1 << 24 else np.float64
+        layers = []
+        for index, shift in enumerate([*network.shifts, 0]):
+            layer = network.layers[index].astype(exact)
+            layer[-1] = network.bias(index) + (1 << shift >> 1)
+            layers.append(layer / exact(1 << shift))
+        return FloatWeights(
+            {n: table.astype(exact) for n, table in self.embeddings.items()}, layers
+        )
 
     @cached_property
     def kernel(self) -> Kernel:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numba import njit
 
+from pysim.marcus.dependency.compiled import compiled
 from pysim.marcus.dependency.inference import Array
 from pysim.marcus.dependency.transitions import (
     BELOW,
@@ -113,7 +113,7 @@ class Batch:
         _make(*self._parsers, moves)
 
 
-@njit(cache=True)
+@compiled
 def _examine(
     nodes: Array,
     states: Array,
@@ -142,7 +142,7 @@ def _examine(
             best[row, move] = costs[move] == least
 
 
-@njit(cache=True)
+@compiled
 def _make(nodes: Array, states: Array, chosen: Array, kinds: Array, moves: Array) -> None:
     for row, parser in enumerate(chosen):
         top, front, _ = states[parser]

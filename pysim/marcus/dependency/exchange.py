@@ -117,6 +117,6 @@ def _quantised(
     new = Classifier.quantised(
         old.features, FloatWeights(tables, layers), folded=not old.embeddings
     )
-    integers = np.array([new.scores(row, use_float=False) for row in values[1::2]])
+    integers = new.scores(values[1::2], use_float=False)
     theirs, ours = (np.where(legal, s, -np.inf).argmax(axis=1) for s in (scores[1::2], integers))
     return new, 100 * float(np.mean(theirs == ours))

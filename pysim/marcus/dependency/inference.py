@@ -1,18 +1,29 @@
-"""`Perceptron.scores` for inputs that are features, compiled by Numba."""
+"""The two ways in which sentences are tagged and parsed, and when each pays.
+
+NumPy takes one step of many sentences at a time. Numba, in `compiled`, takes one sentence after
+another. It is faster, but slow to load. Both call the same rules, which therefore take numbers or
+arrays of them alike, and `choose` where they would branch.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Numbers = Any
+"""A number for one sentence, or an array with one for each of many."""
+
+# In multiples of the time that NumPy loses on a word.
+_LOADING_NUMBA = 500_000
+_ROUND = 150
 
 
 class Kernel(NamedTuple):
-    """An integer network, laid out for `infer`."""
+    """An integer network, laid out for `compiled.infer`."""
 
     starts: Array
     """Each feature's first row."""
@@ -27,42 +38,21 @@ class Kernel(NamedTuple):
     ceiling: int
 
 
-@njit(cache=True, inline="always")
-def workspace(kernel: Kernel) -> tuple[Array, Array, Array]:
-    """Room for a layer's sums, and for the numbers and levels of its units that are not 0."""
-    width = kernel.biases.shape[1]
-    return np.empty(width, np.int32), np.empty(width, np.uint32), np.empty(width, np.int32)
+def choose(condition: Numbers, if_true: Numbers, if_false: Numbers) -> Numbers:
+    return np.where(condition, if_true, if_false)
 
 
-@njit(cache=True, inline="always")
-def infer(kernel: Kernel, values: Array, sums: Array, active: Array, levels: Array) -> None:
-    """Leave the outputs' scores at the start of `sums`."""
-    starts, rows, biases, weights, widths, shifts, ceiling = kernel
-    _copy(sums, biases[0])
-    for index in range(len(values)):
-        row = np.uint32(starts[index] + values[index])
-        for unit in range(rows.shape[1]):
-            sums[unit] += rows[row, unit]
-    for layer in range(len(shifts)):
-        count = 0
-        for unit in range(widths[layer]):
-            level = min(sums[unit] >> shifts[layer], ceiling)
-            active[count], levels[count] = unit, level
-            count += level > 0
-        _copy(sums, biases[layer + 1])
-        _add_rows(sums, weights[layer], active[:count], levels, widths[layer + 1])
+class Workload:
+    """Counts the time that NumPy has lost. Once that would have loaded Numba, Numba is used, so
+    neither a small input nor an endless one takes much longer than it must."""
+
+    def __init__(self) -> None:
+        self.lost = 0
+
+    def repays_compiling(self, lengths: Sequence[int]) -> bool:
+        """Adds a batch of sentences, which takes a round for each word of its longest."""
+        self.lost += sum(lengths) + _ROUND * max(lengths, default=0)
+        return self.lost > _LOADING_NUMBA
 
 
-@njit(cache=True, inline="always")
-def _copy(target: Array, source: Array) -> None:
-    """Much faster than slice assignment, which checks for overlap and broadcasts."""
-    for index in range(len(target)):
-        target[index] = source[index]
-
-
-@njit(cache=True, inline="always")
-def _add_rows(sums: Array, weights: Array, active: Array, levels: Array, width: int) -> None:
-    for index in range(len(active)):
-        source, level = active[index], levels[index]
-        for unit in range(width):
-            sums[unit] += level * weights[source, unit]
+WORKLOAD = Workload()

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from pysim.marcus.dependency import tagging, transitions
 from pysim.marcus.dependency.classifier import Classifier
-from pysim.marcus.dependency.inference import Array
+from pysim.marcus.dependency.inference import WORKLOAD, Array
 from pysim.marcus.dependency.transitions import HEAD, MOVE, TAG, WORD, feature_array
 from pysim.marcus.dependency.vocabulary import UNTAGGED, Vocabulary
 from pysim.marcus.network import Perceptron
@@ -68,24 +67,24 @@ class DependencyModel:
         """Whether the treebank had none, so that the tagger would take it for words."""
         return self.tagger is not None and "PUNCT" not in self.vocabulary.parts_of_speech
 
-    def tags(self, rows: Array, lengths: Sequence[int], *, use_float: bool = False) -> Array:
-        """The tags in `rows`, with the tagger's guesses where there are none."""
-        given = rows[:, TAG]
-        if self.tagger is None or (given != UNTAGGED).all():
-            return given
-        guesses = tagging.guess(self.tagger, rows, lengths, use_float=use_float)
-        return np.where(given == UNTAGGED, self.vocabulary.first_guess + guesses, given)
-
     def arcs(self, rows: Array, lengths: Sequence[int], *, use_float: bool = False) -> Arcs:
         """Tag and parse sentences that are laid end to end, as `Vocabulary.encode` gives them."""
-        tags = self.tags(rows, lengths, use_float=use_float)
+        guess: Callable[..., Array] = partial(tagging.guess, use_float=use_float)
+        if compiling := not use_float and WORKLOAD.repays_compiling(lengths):
+            from pysim.marcus.dependency import compiled
+
+            guess = compiled.guess
+        tags = rows[:, TAG]
+        if self.tagger and (missing := tags == UNTAGGED).any():
+            guesses = self.vocabulary.first_guess + guess(self.tagger, rows, lengths)
+            tags = np.where(missing, guesses, tags)
         nodes, bounds = transitions.new_nodes(rows[:, WORD], tags), np.cumsum([1, *lengths])
-        if use_float:
-            for front, end in pairwise(bounds.tolist()):
-                deque(self.steps(nodes, front, end, use_float=True), 0)
+        features, kinds = feature_array(self.parser.features), self.vocabulary.kinds
+        if compiling:
+            compiled.parse_all(nodes, bounds, features, kinds, self.parser.kernel)
         else:
-            features, kinds = feature_array(self.parser.features), self.vocabulary.kinds
-            transitions.parse_all(nodes, bounds, features, kinds, self.parser.kernel)
+            scores = partial(self.parser.scores, use_float=use_float)
+            transitions.parse_together(nodes, bounds, features, kinds, scores)
         heads, before = nodes[1:, HEAD], np.repeat(bounds[:-1] - 1, np.diff(bounds))
         return Arcs(np.where(heads, heads - before, 0), nodes[1:, MOVE], tags)
 
@@ -100,7 +99,7 @@ class DependencyModel:
             scores = np.where(np.array(can)[kinds], sums, -np.inf)
             move = int(scores.argmax())
             yield Step(top, front, scores, move)
-            top, front = transitions.advance(nodes, top, front, move, kinds[move])
+            top, front = map(int, transitions.advance(nodes, top, front, move, kinds[move]))
 
     def save(self, path: PathLike) -> None:
         self.to_file().write(path)

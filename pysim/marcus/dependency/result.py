@@ -76,7 +76,8 @@ class Dependencies(Stepwise):
         model, words = self.model, words_to_parse(self.model, self.source)
         vocabulary, tags = model.vocabulary, self.tags
         rows = vocabulary.encode(words)
-        nodes = new_nodes(rows[:, WORD], model.tags(rows, [len(rows)], use_float=self.use_float))
+        numbers = model.arcs(rows, [len(rows)], use_float=self.use_float).tags
+        nodes = new_nodes(rows[:, WORD], numbers)
         kinds = vocabulary.kinds.tolist()
         names = [
             f"{('', 'left', 'right')[k]} {x}" for k, x in zip(kinds, vocabulary.labels, strict=True)

@@ -7,13 +7,11 @@ numbers, or for an earlier word the tagger's own `guess`. The tagger never reads
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
 from pysim.marcus.dependency.classifier import Classifier
-from pysim.marcus.dependency.inference import Array, Kernel, infer, workspace
+from pysim.marcus.dependency.inference import Array, Numbers, choose
 from pysim.marcus.dependency.transitions import ABSENT, UNKNOWN
 from pysim.marcus.dependency.vocabulary import RESERVED, Feature
 
@@ -38,46 +36,30 @@ def guess(
 ) -> Array:
     """The winning output for each word of numbered sentences that are laid end to end."""
     rows, bounds, features = rows.copy(), np.cumsum([0, *lengths]), feature_array(tagger.features)
-    if use_float:
-        values = np.empty(len(features), np.int32)
-        for start, end in pairwise(bounds.tolist()):
-            for word in range(start, end):
-                observe(rows, word, start, end, features, values)
-                rows[word, GUESS] = RESERVED + tagger.scores(values, use_float=True).argmax()
-    else:
-        _guess_all(rows, bounds, features, tagger.network.sizes[-1], tagger.kernel)
+    start, end = bounds[:-1], bounds[1:]
+    for offset in range(max(lengths, default=0)):
+        unfinished = start + offset < end
+        start, end = start[unfinished], end[unfinished]
+        values = np.empty((len(features), len(start)), np.intp)
+        observe_window(rows, start + offset, start, end, features, values)
+        scores = tagger.scores(values.T, use_float=use_float)
+        rows[start + offset, GUESS] = RESERVED + scores.argmax(axis=1)
     return np.asarray(rows[:, GUESS] - RESERVED)
 
 
-@njit(cache=True, inline="always")
-def observe(rows: Array, word: int, start: int, end: int, features: Array, values: Array) -> None:
+def observe_window(
+    rows: Array, word: Numbers, start: Numbers, end: Numbers, features: Array, values: Array
+) -> None:
     for index in range(len(features)):
         other = word + features[index, 0]
-        value = rows[other, features[index, 1]] if start <= other < end else ABSENT
-        values[index] = value if value < features[index, 2] else UNKNOWN
+        inside = (start <= other) & (other < end)
+        value = choose(inside, rows[:, features[index, 1]][other * inside], ABSENT)
+        values[index] = choose(value < features[index, 2], value, UNKNOWN)
 
 
-@njit(cache=True)
 def observe_all(rows: Array, bounds: Array, features: Array) -> Array:
     """Every word's features, when the guesses are all in `rows` already."""
     values = np.empty((len(rows), len(features)), np.int32)
-    for sentence in range(len(bounds) - 1):
-        start, end = bounds[sentence], bounds[sentence + 1]
-        for word in range(start, end):
-            observe(rows, word, start, end, features, values[word])
+    start, end = (np.repeat(each, np.diff(bounds)) for each in (bounds[:-1], bounds[1:]))
+    observe_window(rows, np.arange(len(rows)), start, end, features, values.T)
     return values
-
-
-@njit(cache=True)
-def _guess_all(rows: Array, bounds: Array, features: Array, outputs: int, kernel: Kernel) -> None:
-    values = np.empty(len(features), np.int32)
-    sums, active, levels = workspace(kernel)
-    for sentence in range(len(bounds) - 1):
-        start, end = bounds[sentence], bounds[sentence + 1]
-        for word in range(start, end):
-            observe(rows, word, start, end, features, values)
-            infer(kernel, values, sums, active, levels)
-            best = 0
-            for unit in range(outputs):
-                best = unit if sums[unit] > sums[best] else best
-            rows[word, GUESS] = RESERVED + best

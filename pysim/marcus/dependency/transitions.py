@@ -1,4 +1,4 @@
-"""The arc-hybrid transition system (Kuhlmann et al., 2011), compiled by Numba.
+"""The arc-hybrid transition system (Kuhlmann et al., 2011).
 
 SHIFT pushes the buffer's first word. LEFT pops a word and makes it a dependent of the buffer's
 first; RIGHT makes it a dependent of the word beneath it. The last word left is the root.
@@ -9,12 +9,11 @@ state is three row numbers: the top of the stack, the front of the buffer, the s
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
-from numba import njit
 
-from pysim.marcus.dependency.inference import Array, Kernel, infer, workspace
+from pysim.marcus.dependency.inference import Array, Numbers, choose
 
 SHIFT, LEFT, RIGHT = range(3)
 ABSENT, UNKNOWN = range(2)
@@ -54,33 +53,41 @@ def new_nodes(words: Array, tags: Array) -> Array:
     return nodes
 
 
-@njit(cache=True, inline="always")
-def allowed(nodes: Array, top: int, front: int, end: int) -> tuple[bool, bool, bool]:
+def allowed(nodes: Array, top: Numbers, front: Numbers, end: Numbers) -> tuple[Numbers, ...]:
     """Whether SHIFT, LEFT and RIGHT can be done. If none can, the parse is complete."""
-    return front < end, top != 0 and front < end, nodes[top, BELOW] != 0
+    return front < end, (top != 0) & (front < end), nodes[top, BELOW] != 0
 
 
-@njit(cache=True)
-def observe(nodes: Array, top: int, front: int, end: int, features: Array, values: Array) -> None:
+def observe(
+    nodes: Array, top: Numbers, front: Numbers, end: Numbers, features: Array, values: Array
+) -> None:
     """Fill `values`. A row of `features` has a place, a field and the number of its values."""
-    second = nodes[top, BELOW]
+    second = np.int64(nodes[top, BELOW])
+    places = (
+        np.int64(top),
+        second,
+        np.int64(nodes[second, BELOW]),
+        choose(front < end, front, 0),
+        choose(front + 1 < end, front + 1, 0),
+        choose(front + 2 < end, front + 2, 0),
+        choose(front + 3 < end, front + 3, 0),
+    )
     for index in range(len(features)):
         place, field = features[index, 0], features[index, 1]
-        if place >= STACK_PLACES:
-            node = front + place - STACK_PLACES
-            node = node if node < end else 0
-        else:
-            node = top if place == 0 else second if place == 1 else nodes[second, BELOW]
+        node = places[place]
         if field == DISTANCE:
-            following = top if place else front if front < end else 0
-            value = min(following - node, FAR) if node and following else ABSENT
+            following = places[0 if place else STACK_PLACES]
+            value = choose(
+                (node != 0) & (following != 0), np.minimum(following - node, FAR), ABSENT
+            )
         else:
-            value = nodes[node, field]
-        values[index] = value if value < features[index, 2] else UNKNOWN
+            value = nodes[:, field][node]
+        values[index] = choose(value < features[index, 2], value, UNKNOWN)
 
 
-@njit(cache=True)
-def advance(nodes: Array, top: int, front: int, move: int, kind: int) -> tuple[int, int]:
+def advance(
+    nodes: Array, top: Numbers, front: Numbers, move: Numbers, kind: int
+) -> tuple[Numbers, Numbers]:
     """Make a move and return the new top and front. A label's field holds the move's number."""
     if kind == SHIFT:
         nodes[front, BELOW] = top
@@ -97,7 +104,6 @@ def advance(nodes: Array, top: int, front: int, move: int, kind: int) -> tuple[i
     return below, front
 
 
-@njit(cache=True)
 def arcs_lost(nodes: Array, top: int, front: int, end: int, heads: Array) -> tuple[int, int, int]:
     """How many right arcs SHIFT, LEFT and RIGHT each put out of reach: the dynamic oracle of
     Goldberg and Nivre (2013). `heads` has each node's true head, which is `end` for a root.
@@ -118,22 +124,21 @@ def arcs_lost(nodes: Array, top: int, front: int, end: int, heads: Array) -> tup
     return shift, left, orphans + (heads[top] >= front)
 
 
-@njit(cache=True)
-def parse_all(nodes: Array, bounds: Array, features: Array, kinds: Array, kernel: Kernel) -> None:
-    """Parse the sentences between successive `bounds`, in integers."""
-    values = np.empty(len(features), np.int32)
-    sums, active, levels = workspace(kernel)
-    for sentence in range(len(bounds) - 1):
-        top, front, end = 0, bounds[sentence], bounds[sentence + 1]
-        while front < end or nodes[top, BELOW]:
-            if top == 0:
-                top, front = advance(nodes, top, front, 0, SHIFT)
-                continue
-            observe(nodes, top, front, end, features, values)
-            infer(kernel, values, sums, active, levels)
-            can = allowed(nodes, top, front, end)
-            move, best = 0, -(1 << 40)
-            for unit in range(len(kinds)):
-                if sums[unit] > best and can[kinds[unit]]:
-                    move, best = unit, sums[unit]
-            top, front = advance(nodes, top, front, move, kinds[move])
+def parse_together(
+    nodes: Array, bounds: Array, features: Array, kinds: Array, scores: Callable[[Array], Array]
+) -> None:
+    """Parse the sentences between successive `bounds`, making a move in each in every round."""
+    states = np.array([np.zeros_like(bounds[1:]), bounds[:-1], bounds[1:]])
+    while True:
+        can = np.array(allowed(nodes, *states))
+        if not (unfinished := can.any(axis=0)).all():
+            states, can = states[:, unfinished], can[:, unfinished]
+        if not states.size:
+            return
+        top, front, end = states
+        values = np.empty((len(features), len(top)), np.intp)
+        observe(nodes, top, front, end, features, values)
+        moves = np.where(can.T[:, kinds], scores(values.T), -np.inf).argmax(axis=1)
+        for kind in (SHIFT, LEFT, RIGHT):
+            if len(some := np.flatnonzero(kinds[moves] == kind)):
+                top[some], front[some] = advance(nodes, top[some], front[some], moves[some], kind)
