@@ -60,6 +60,12 @@ def test_lines_are_split_or_joined_as_asked(command, split, texts):
         ("ewt", "$3,000.50 and/or 5%--in the U.S.", "$ 3,000.50 and / or 5 % -- in the U.S ."),
         ("ewt", "It's non-violent, don't go", "It 's non-violent , do n't go"),
         ("ewt", "O'Neil's ma'am DIDN'T co\xadoperate", "O'Neil 's ma'am DID N'T co\xadoperate"),
+        ("ewt", "Hi👩\u200d👧👍🏽🇺🇸🇫🇷 :) ========", "Hi 👩\u200d👧 👍🏽 🇺🇸 🇫🇷 :) ========"),
+        (
+            "ewt",
+            "(1/2/03, 5:00-8:30) 猫が走る! shouldn't've",
+            "( 1/2/03 , 5:00 - 8:30 ) 猫が走る ! should n't 've",
+        ),
         ("atis", "I'd leave St. Louis at 5 o'clock", "I 'd leave St. Louis at 5 o'clock"),
     ],
 )

@@ -1,11 +1,14 @@
-"""A raw sentence as a treebank's words. syntok cuts the pieces, and the model's vocabulary says
-which belong together, as `e-mail` and `U.S.` do in one treebank and `o'clock` in another."""
+"""A raw sentence as a treebank's words. Unicode's word boundaries (UAX #29) cut the pieces, and
+the model's vocabulary says which belong together, as `e-mail` and `U.S.` do in one treebank."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from itertools import chain, count, repeat
+from operator import add
+from typing import Any, cast
 
 from pysim.errors import Location, ParsegateError
 from pysim.marcus.dependency.vocabulary import Vocabulary
@@ -13,21 +16,29 @@ from pysim.marcus.reading import chunks_of
 from pysim.text.treebank import Sentence, Word
 
 _LONGEST_JOIN = 6
-_ADDRESS = re.compile(r"(\W*+)((?:\w+://|www\.|[\w.+-]+@)(?:.*[\w/])?)(.*)")
-# Where Universal Dependencies cuts though syntok does not, and then the reverse.
+_ADDRESS = re.compile(r"(\W*+)((?:\w+://|www\.|[\w.+%-]+@)(?:.*[\w/])?)(.*)")
+# Unicode's words, but times, dates, rows of one sign and scripts without spaces are left whole.
+_PIECE = r"""(?wsx)
+    (?<=\pL\.\pL)\.(?!\.\.) | [.?!]+ | [:;=]-?[()]
+    | ([^\w"'“”‘’()\[\]\p{Extended_Pictographic}\p{Regional_Indicator}])\1+\b
+    | .+?\b (?! (?<=\w)\w | (?<=\d)[-:/]\d | (?<=\d[-:/])\d )
+"""
+_CLITICS = r"n['’]t|['’`´](?:s|m|d|re|ve|ll)"
+_CLITIC = re.compile(_CLITICS, re.IGNORECASE)
+# Where Universal Dependencies cuts though Unicode does not.
 _CUT = re.compile(
-    r"(?<=[^\W\d])(/)(?=[^\W\d])|(--+|\.\.+|[–—…%])|(?<=^\d{4})(-)(?=\d{4}$)"
-    r"|(?<=\d)(-)(?=\d\d?$)|(?<=\d)(?=(?:[ap]\.?m|k|m|bn|ft)$)"
-    r"|(?<=^can)(?=not$)|(?<=^gon|^wan)(?=na$)|(?<=^do|^ca)(?=nt$)|(?<=^i)(?=m$)",
+    rf"({_CLITICS})(?=$|['’])|(?<=[^\W\d_])([:_]|(?-i:(?<=[a-z])\.(?=[A-Z])))(?=[^\W\d_])"
+    r"|(?<=^\d{4})(-)(?=\d{4}$)|(?<=^\d)(-)(?=\d\d?$)|(?<=^\d\d)(-)(?=\d\d?$)|(?<=:\d\d)(-)"
+    r"|(?<=\d)(?=(?:[ap]\.?m|k|m|mm|bn|ft)$)"
+    r"|(?<=^can)(?=not$)|(?<=^gon|^wan)(?=na$)|(?<=^got)(?=ta$)"
+    r"|(?:(?<=^do|^ca|^wo|^ai|^is)|(?<=^did|^was)|(?<=^does)|(?<=^[cw]ould))(?=nt$)"
+    r"|(?<=^i)(?=m$|ve$)|(?<=^that|^what)(?=s$)",
     re.IGNORECASE,
 )
 _WHOLE = re.compile(
-    r"\w+|[.?!]+|([^\w\"'“”‘’()\[\]])\1+|(?:[A-Za-z]\.){2,}|[A-Z]\.|(?:anti|co|non|pre|re)-\w+"
+    rf"(?:[A-Za-z]\.){{2,}}|[A-Z]\.|[A-Z]+&[A-Z]+|(?i:{_CLITICS})"
+    r"|(?i:anti|co|counter|ex|inter|mid|multi|neo|non|post|pre|pro|re|semi|sub)-\w+"
 )
-# With an apostrophe or a soft hyphen inside, as in `O'Neil` and `ma'am`.
-_BRIDGED = re.compile(r"[^\W\d]+(?:['’\xad][^\W\d]+)+")
-_CLITIC = re.compile(r"n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
-_CAPITAL_NEGATION = re.compile(r"(?<=[A-Z])N['’]T\b")  # syntok knows only `n't`
 _CLOSING = frozenset(')]"”')
 
 
@@ -39,13 +50,13 @@ class WordSplitter:
     def sentence(self, text: str, number: int, location: Location | None) -> Sentence:
         if not (chunks := chunks_of(text)):
             raise ParsegateError("the sentence is empty", location)
-        entries = [entry for chunk in chunks[:-1] for entry in self._words(chunk, False)]
-        entries += self._words(chunks[-1], True)
-        words = [tuple.__new__(Word, (n, *entry)) for n, entry in enumerate(entries, 1)]
+        entries = chain(*map(self._words, chunks[:-1]), self._words(chunks[-1], True))
+        # Built-in functions alone make the words twice as fast as a loop does.
+        words = list(map(tuple.__new__, repeat(Word), map(add, zip(count(1)), entries)))
         comments = [(0, f"# sent_id = {number}"), (0, f"# text = {' '.join(chunks)}")]
         return Sentence(words, comments, location)
 
-    def _split(self, chunk: str, last: bool) -> list[tuple[object, ...]]:
+    def _split(self, chunk: str, last: bool = False) -> list[tuple[object, ...]]:
         """The columns after the ID, for each word of some text that has no spaces."""
         if address := _ADDRESS.fullmatch(chunk):
             before, middle, after = address.groups()
@@ -70,36 +81,22 @@ class WordSplitter:
 
     def _is_word(self, pieces: list[str]) -> bool:
         text = "".join(pieces)
-        if text.isalnum():  # syntok cuts before the capital in `McCain`
-            return all(piece[0].isupper() for piece in pieces[1:]) and not _CUT.search(text)
-        if _WHOLE.fullmatch(text) or (
-            _BRIDGED.fullmatch(text) and not any(map(_CLITIC.fullmatch, pieces))
-        ):
+        if _WHOLE.fullmatch(text):
             return True
         # A treebank has a few such words as `it's` and `.)` by mistake.
         apart = _CLITIC.fullmatch(pieces[-1]) or (pieces[0] in ".?!" and pieces[-1] in _CLOSING)
-        return not apart and self._knows(text)
+        return not (apart or text.isalnum()) and self._knows(text)
 
     def _knows(self, form: str) -> bool:
         return self.vocabulary.normal_form(form) in self.vocabulary.word_numbers
 
 
 def _pieces(chunk: str) -> list[str]:
-    if negation := _CAPITAL_NEGATION.search(chunk):
-        before, after = chunk[: negation.start()], chunk[negation.end() :]
-        return [*_cut(before), negation[0], *_cut(after)]
-    return _cut(chunk)
-
-
-def _cut(chunk: str) -> list[str]:
-    if not any(map(str.isalnum, chunk)):
-        return list(chunk)
-    return [part for piece in _tokeniser()(chunk) for part in _CUT.split(piece) if part]
+    return [part for piece in _find_pieces()(chunk) for part in _CUT.split(piece[0]) if part]
 
 
 @cache
-def _tokeniser() -> Callable[[str], list[str]]:
-    from syntok.tokenizer import Tokenizer
+def _find_pieces() -> Callable[[str], Iterator[Any]]:
+    import regex
 
-    split = Tokenizer(emit_hyphen_or_underscore_sep=True, replace_not_contraction=False).split
-    return lambda chunk: [token.value for token in split(chunk)]
+    return cast(Callable[[str], Iterator[Any]], regex.compile(_PIECE).finditer)
