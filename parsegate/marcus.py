@@ -16,9 +16,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
-from pysim.batches import BATCH
 from pysim.errors import Location, ParsegateError, check_choice
 from pysim.marcus import host, models
+from pysim.marcus.dependency.inference import SENTENCES
 from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
 from pysim.marcus.page import picture
@@ -105,7 +105,7 @@ def parse_all(
     lanes: Lanes = None,
     max_len: int | None = None,
     stack_depth: int | None = None,
-    batch: int = BATCH,
+    batch: int = SENTENCES,
 ) -> Iterator[Result]:
     """Parse sentences in order. The default model is `paper` for text and `ewt` for CoNLL-U.
 
@@ -208,13 +208,15 @@ def train_treebank(
     epochs: int | None = None,
     max_bytes: int | None = None,
     tagger: bool = True,
+    floats: bool = True,
     credit: str = "",
     seed: int = 0,
     progress: Callable[[str], None] = lambda _: None,
 ) -> DependencyModel:
     """Train a tagger and a parser on CoNLL-U. With `dev`, keep the late parser that is best on it.
 
-    The `recipe` is `fast` or `accurate`, which is the default from 100,000 words.
+    The `recipe` is `fast` or `accurate`, which is the default from 100,000 words. Without
+    `floats`, an `accurate` model keeps only its integers, in a third of the room.
     """
     from pysim.marcus.dependency.recipes import plan_named
     from pysim.marcus.dependency.training import train
@@ -225,7 +227,10 @@ def train_treebank(
     chosen = plan_named(
         recipe or ("accurate" if large else "fast"), epochs, max_bytes, tagger=tagger
     )
-    return replace(train(sentences, chosen, held_out, seed, progress), credit=credit)
+    if not floats and chosen.parser.folded:
+        raise ParsegateError("only the accurate recipe's models can do without their floats")
+    model = replace(train(sentences, chosen, held_out, seed, progress), credit=credit)
+    return model if floats else model.without_floats()
 
 
 def evaluate(

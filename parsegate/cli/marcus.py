@@ -29,7 +29,7 @@ from pysim.marcus.wire import MAX_LEN
 from pysim.text.files import open_whole, write_whole
 
 _RULE_OPTIONS = ("lexicon", "method", "optimiser", "hidden", "packets")
-_TREEBANK_OPTIONS = ("dev", "recipe", "epochs", "max_bytes", "tagger", "credit")
+_TREEBANK_OPTIONS = ("dev", "recipe", "epochs", "max_bytes", "tagger", "floats", "credit")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -117,6 +117,8 @@ def _configure_train(parser: argparse.ArgumentParser) -> None:
     add("--max-bytes", type=int, metavar="N", help="the most bytes of integer weights")
     about = "train only the parser, which then needs tagged words"
     add("--no-tagger", dest="tagger", action="store_const", const=False, help=about)
+    about = "keep only the integer weights, in a third of the room (with the accurate recipe)"
+    add("--no-floats", dest="floats", action="store_const", const=False, help=about)
     add("--credit", metavar="TEXT", help="the treebank's credit and licence, kept in the model")
 
 
@@ -215,7 +217,7 @@ def _train(args: argparse.Namespace) -> int:
     by_rules = args.rules is not None
     for name in _given(args, _TREEBANK_OPTIONS if by_rules else _RULE_OPTIONS):
         other = "--treebank" if by_rules else "--rules"
-        flag = "no-tagger" if name == "tagger" else name.replace("_", "-")
+        flag = f"no-{name}" if name in ("tagger", "floats") else name.replace("_", "-")
         raise ParsegateError(f"--{flag} goes only with {other}")
     summary: dict[str, Any] = {}
     model: Model

@@ -14,7 +14,7 @@ from pysim.modelfile import ModelFile
 
 MAX_WIDTH = 1024
 MAX_LAYERS = 4
-VERSIONS = {"marcus-rules": 2, "marcus-treebank": 2}
+VERSIONS = {"marcus-rules": 2, "marcus-treebank": 3}
 """The newest format of each kind of model file."""
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
+from pysim.marcus.dependency.inference import WORKLOAD
 from pysim.text.files import PathLike, input_name
 from pysim.text.lines import read_blocks
 from pysim.text.treebank import MAX_SENTENCE_LINES, Sentence, looks_like_conllu, parse_conllu
 
 SPLITS = ("lines", "sentences", "paragraphs")
 _MAX_PARAGRAPH = 1 << 24
+_BYTES_A_WORD, _BYTES_A_CONLLU_WORD = 6, 60
 
 
 class TextLine(NamedTuple):
@@ -27,17 +30,21 @@ def read_sentences(
 ) -> Iterator[TextLine | Sentence]:
     """The sentences of a file, or with None of standard input."""
     blocks = (block.data.decode().split("\n")[:-1] for block in read_blocks(path, encoding))
-    return sentences_in(chain.from_iterable(blocks), input_name(path))
+    size = os.path.getsize(path) if path and os.path.isfile(path) else 0  # noqa: PTH113, PTH202
+    return sentences_in(chain.from_iterable(blocks), input_name(path), size)
 
 
-def sentences_in(lines: Iterator[str], source: str) -> Iterator[TextLine | Sentence]:
+def sentences_in(lines: Iterator[str], source: str, size: int = 0) -> Iterator[TextLine | Sentence]:
+    """`size` is that of all the lines, in bytes, if it is known."""
     head = [""]
     for line in islice(lines, MAX_SENTENCE_LINES):
         head.append(line)
         if line.strip()[:1] not in ("", "#"):
             break
     lines = chain(head[1:], lines)
-    if looks_like_conllu(head[-1].strip()):
+    is_conllu = looks_like_conllu(head[-1].strip())
+    WORKLOAD.expected = size // (_BYTES_A_CONLLU_WORD if is_conllu else _BYTES_A_WORD)
+    if is_conllu:
         yield from parse_conllu(lines, source)
     else:
         numbered = enumerate(lines, 1)

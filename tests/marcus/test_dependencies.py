@@ -1,5 +1,7 @@
 """Dependency parsing: the oracle, training, the integer kernel and the shipped models."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from functools import cache
 
@@ -9,11 +11,13 @@ import pytest
 
 from parsegate import ParsegateError, marcus
 from pysim.marcus.dependency import tagging, transitions
+from pysim.marcus.dependency.inference import WORKLOAD, Workload
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.result import Dependencies
 from pysim.marcus.dependency.scoring import score
 from pysim.marcus.dependency.transitions import HEAD, TAG
 from pysim.marcus.dependency.vocabulary import COLUMNS
+from pysim.marcus.models import DATA
 from pysim.text.treebank import Sentence, Word, parse_conllu, read_treebank
 from tests.marcus.toy_treebank import toy_treebank
 
@@ -62,8 +66,78 @@ def test_a_toy_treebank_is_learned_and_its_model_survives_its_file(tmp_path, rec
         assert marcus.evaluate(tmp_path / "test", tmp_path / "model", engine=engine).las > 97
 
 
+@pytest.fixture(params=["numpy", "numba"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(WORKLOAD, "lost", np.inf if request.param == "numba" else -np.inf)
+
+
 @pytest.mark.parametrize("name", ["atis", "ewt"])
-def test_the_kernel_equals_the_plain_network_and_always_gives_a_tree(name):
+def test_scores_in_floats_equal_the_integer_network(name):
+    chance = np.random.default_rng(0)
+    for classifier in marcus.load_model(name).classifiers.values():
+        network = classifier.network
+        full = [np.where(chance.random(x.shape) < 0.5, 127, x) for x in network.layers]
+        values = chance.integers(
+            0, [feature.size for feature in classifier.features], (20, len(classifier.features))
+        )
+        for each in (classifier, replace(classifier, network=replace(network, layers=full))):
+            plain = [each.network.scores(each.inputs(row)).tolist() for row in values]
+            assert each.scores(values, use_float=False).tolist() == plain
+
+
+@pytest.mark.parametrize("name", ["atis", "ewt"])
+def test_a_sentence_is_parsed_alike_in_any_company(name, either_way):
+    texts = ["Go", "show me the cheap flights from Boston to Denver", "Dogs bark .", "a " * 40]
+    together = list(marcus.parse_all(texts, name))
+    assert [r.to_json() for r in together] == [marcus.parse(t, name).to_json() for t in texts]
+
+
+def test_a_small_input_loads_neither_numba_nor_scipy():
+    script = (
+        "import sys; from parsegate.cli import main;"
+        "main(['marcus', 'parse', '--model', 'ewt', '--text', 'Dogs bark.']);"
+        "sys.exit(bool({'numba', 'scipy', 'amaranth'} & set(sys.modules)))"
+    )
+    assert b"nsubj" in subprocess.check_output([sys.executable, "-c", script])
+
+
+def test_numba_is_used_at_once_for_a_large_file_and_in_time_for_many_small_inputs(
+    tmp_path, monkeypatch
+):
+    workload = Workload()
+    choices = [workload.repays_compiling([20], folded=True) for _ in range(1000)]
+    assert choices == sorted(choices) and (choices[10], choices[-1]) == (False, True)
+    for copies, compiling in ((1000, False), (400_000, True)):
+        monkeypatch.setattr(WORKLOAD, "lost", 0)
+        (tmp_path / "in").write_text("show me flights\n" * copies)
+        next(marcus.read_sentences(tmp_path / "in"))
+        assert WORKLOAD.repays_compiling([3], folded=True) == compiling
+
+
+@pytest.mark.parametrize("tagger", [True, False])
+def test_a_model_without_floats_keeps_its_integers_and_survives_its_file(tmp_path, tagger):
+    (tmp_path / "train").write_text(toy_treebank(60, seed=0))
+    options = {"recipe": "accurate", "epochs": 3, "tagger": tagger}
+    whole = marcus.train_treebank(tmp_path / "train", **options)
+    marcus.train_treebank(tmp_path / "train", floats=False, **options).save(tmp_path / "model")
+    bare = marcus.load_model(tmp_path / "model")
+    file = bare.to_file()
+    assert (file.version, file.to_bytes()) == (3, (tmp_path / "model").read_bytes())
+    integers = {n: a.tolist() for n, a in whole.to_file().arrays.items() if "fixed." in n}
+    assert {name: array.tolist() for name, array in file.arrays.items()} == integers
+    values = np.random.default_rng(0).integers(0, 2, (50, len(bare.parser.features)))
+    before, after = (model.parser.scores(values, use_float=True) for model in (whole, bare))
+    assert np.abs(after - before).max() < 0.05 * np.abs(before).max()
+    with pytest.raises(ParsegateError, match="only the accurate recipe"):
+        marcus.train_treebank(tmp_path / "train", floats=False)
+
+
+def test_the_shipped_models_files_are_under_a_megabyte():
+    assert max(path.stat().st_size for path in DATA.glob("*.safetensors")) < 1_000_000
+
+
+@pytest.mark.parametrize("name", ["atis", "ewt"])
+def test_a_batch_equals_single_steps_and_always_gives_a_tree(name, either_way):
     model = marcus.load_model(name)
     chance = np.random.default_rng(0)
     for length in (1, 2, 3, 9, 25):

@@ -26,6 +26,7 @@ _ACTIVATIONS = Range.unsigned(7)
 _BIAS_INPUT = 64
 _MAX_FEATURES = 128
 _MAX_FOLDED_WEIGHTS = 1 << 27
+_MAX_SCORE_UNIT = 1e6
 
 
 class FloatWeights(NamedTuple):
@@ -58,6 +59,8 @@ class Classifier:
     network: Perceptron
     embeddings: Mapping[str, Array]
     real: FloatWeights
+    score_unit: float | None = None
+    """If set, `real` is only the integers scaled, and a score of 1 stands for this much."""
 
     @classmethod
     def quantised(
@@ -85,6 +88,13 @@ class Classifier:
         layers.append(_bytes(per_input[-1], _byte_scale(per_input[-1])))
         network = Perceptron(layers, shifts, 8, _ACTIVATIONS.bits, _BIAS_INPUT)
         return cls(features, network, embeddings, real)
+
+    def without_floats(self) -> Classifier:
+        """The same integers, with no weights from before rounding. It must have `embeddings`."""
+        real = _scaled(self.network, self.embeddings, 1).layers[-1]
+        unit = float((self.real.layers[-1] * real).sum() / (np.square(real).sum() or 1))
+        real_weights = _scaled(self.network, self.embeddings, unit)
+        return replace(self, real=real_weights, score_unit=unit)
 
     @property
     def weight_bytes(self) -> int:
@@ -146,9 +156,9 @@ class Classifier:
         exact = np.float32 if max(-sums.low, sums.high) <= 1 << 24 else np.float64
         layers = []
         for index, shift in enumerate([*network.shifts, 0]):
-            layer = network.layers[index].astype(exact)
+            layer: Array = network.layers[index].astype(exact)
             layer[-1] = network.bias(index) + (1 << shift >> 1)
-            layers.append(layer / exact(1 << shift))
+            layers.append(layer / (1 << shift))
         return FloatWeights(
             {n: table.astype(exact) for n, table in self.embeddings.items()}, layers
         )
@@ -178,13 +188,15 @@ class Classifier:
 
     def settings(self, prefix: str = "") -> dict[str, Any]:
         settings = {"features": [list(f) for f in self.features], **self.network.settings()}
+        settings |= {} if self.score_unit is None else {"score_unit": self.score_unit}
         return {prefix + name: value for name, value in settings.items()}
 
     def arrays(self, prefix: str = "") -> dict[str, Array]:
         arrays = self.network.arrays()
         arrays |= {f"fixed.{name}": table for name, table in self.embeddings.items()}
-        arrays |= {f"float.{name}": table for name, table in self.real.tables.items()}
-        arrays |= {f"float.layer{index}": layer for index, layer in enumerate(self.real.layers)}
+        if self.score_unit is None:
+            arrays |= {f"float.{name}": table for name, table in self.real.tables.items()}
+            arrays |= {f"float.layer{index}": each for index, each in enumerate(self.real.layers)}
         return {prefix + name: array for name, array in arrays.items()}
 
     @classmethod
@@ -202,10 +214,12 @@ class Classifier:
         )
         features = _read_features(file, vocabulary, exists)
         heights = table_heights(features)
-        tables = {name: file.array(f"float.{name}", (None, None)) for name in heights}
+        only_integers = file.version >= 3 and "score_unit" in file.settings
+        kind, limits = ("fixed", INPUTS) if only_integers else ("float", None)
+        tables = {name: file.array(f"{kind}.{name}", (None, None), limits) for name in heights}
         for name, table in tables.items():
             if len(table) < heights[name] or not 0 < table.shape[1] <= MAX_DIMENSIONS:
-                raise file.damaged(f"the array 'float.{name}' has the wrong shape, {table.shape}")
+                raise file.damaged(f"the array '{kind}.{name}' has the wrong shape, {table.shape}")
         inputs = sum(tables[feature.table].shape[1] for feature in features)
         values = sum(feature.size for feature in features)
         embeddings = {}
@@ -215,12 +229,29 @@ class Classifier:
         network = Perceptron.from_file(file, inputs if embeddings else values, outputs)
         if values * network.sizes[1] > _MAX_FOLDED_WEIGHTS:
             raise file.damaged("the first layer is too large")
+        if only_integers:
+            if not 0 <= (unit := file.setting("score_unit", float)) < _MAX_SCORE_UNIT:
+                raise file.damaged("the setting 'score_unit' is out of range")
+            return cls(features, network, embeddings, _scaled(network, embeddings, unit), unit)
         sizes = [inputs, *network.sizes[1:]]
         layers = [
             file.array(f"float.layer{index}", (sizes[index] + 1, sizes[index + 1]))
             for index in range(len(network.layers))
         ]
         return cls(features, network, embeddings, FloatWeights(tables, layers))
+
+
+def _scaled(
+    network: Perceptron, embeddings: Mapping[str, Array], score_unit: float
+) -> FloatWeights:
+    """The float network that computes as the integers do, but does not round its units."""
+    input_unit, level_unit = 1 / _BIAS_INPUT, CEILING / network.activations.high
+    tables = {name: table * np.float32(input_unit) for name, table in embeddings.items()}
+    layers = []
+    for index, sum_unit in enumerate([*(level_unit / 2**s for s in network.shifts), score_unit]):
+        weights = network.layers[index][:-1] / (level_unit if index else input_unit)
+        layers.append((np.vstack([weights, network.bias(index)]) * sum_unit).astype(np.float32))
+    return FloatWeights(tables, layers)
 
 
 def _under(prefix: str, named: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,9 +17,13 @@ Array = NDArray[Any]
 Numbers = Any
 """A number for one sentence, or an array with one for each of many."""
 
-# In multiples of the time that NumPy loses on a word.
-_LOADING_NUMBA = 500_000
-_ROUND = 150
+SENTENCES = 2048
+"""So many at a time make up for the cost of NumPy's calls."""
+
+# Microseconds, of which only the proportions matter.
+_LOADING_NUMBA = 1_000_000
+_LOST_ON_A_ROUND = 400
+_LOST_ON_A_WORD, _LOST_ON_A_FOLDED_WORD = 8, 1.5
 
 
 class Kernel(NamedTuple):
@@ -47,11 +51,15 @@ class Workload:
     neither a small input nor an endless one takes much longer than it must."""
 
     def __init__(self) -> None:
-        self.lost = 0
+        self.lost = 0.0
+        self.expected = 0
+        """The words in the file that is being read, so that a large one need not wait."""
 
-    def repays_compiling(self, lengths: Sequence[int]) -> bool:
+    def repays_compiling(self, lengths: Sequence[int], *, folded: bool) -> bool:
         """Adds a batch of sentences, which takes a round for each word of its longest."""
-        self.lost += sum(lengths) + _ROUND * max(lengths, default=0)
+        words, self.expected = max(sum(lengths), self.expected), 0
+        self.lost += words * (_LOST_ON_A_FOLDED_WORD if folded else _LOST_ON_A_WORD)
+        self.lost += max(lengths, default=0) * _LOST_ON_A_ROUND
         return self.lost > _LOADING_NUMBA
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -70,7 +70,8 @@ class DependencyModel:
     def arcs(self, rows: Array, lengths: Sequence[int], *, use_float: bool = False) -> Arcs:
         """Tag and parse sentences that are laid end to end, as `Vocabulary.encode` gives them."""
         guess: Callable[..., Array] = partial(tagging.guess, use_float=use_float)
-        if compiling := not use_float and WORKLOAD.repays_compiling(lengths):
+        folded = not self.parser.embeddings
+        if compiling := not use_float and WORKLOAD.repays_compiling(lengths, folded=folded):
             from pysim.marcus.dependency import compiled
 
             guess = compiled.guess
@@ -95,23 +96,30 @@ class DependencyModel:
         top = 0
         while any(can := transitions.allowed(nodes, top, front, end)):
             transitions.observe(nodes, top, front, end, features, values)
-            sums = self.parser.scores(values, use_float=use_float)
+            sums = self.parser.scores(values, use_float=use_float).astype(float)
             scores = np.where(np.array(can)[kinds], sums, -np.inf)
             move = int(scores.argmax())
             yield Step(top, front, scores, move)
             top, front = map(int, transitions.advance(nodes, top, front, move, kinds[move]))
 
+    def without_floats(self) -> DependencyModel:
+        tagger = self.tagger and self.tagger.without_floats()
+        return replace(self, parser=self.parser.without_floats(), tagger=tagger)
+
     def save(self, path: PathLike) -> None:
         self.to_file().write(path)
 
     def to_file(self) -> ModelFile:
-        """Format 2 adds the tagger. A model without one keeps its bytes, and so its build ID."""
+        """Format 2 adds the tagger, and 3 may leave out the floats. A model has the oldest format
+        that holds it, so that it keeps its bytes, and with them its build ID."""
         settings = {"credit": self.credit} | self.vocabulary.settings() | self.parser.settings()
         arrays = self.parser.arrays()
-        if self.tagger is None:
-            return ModelFile(self.KIND, 1, settings, arrays)
-        settings |= self.tagger.settings(_TAGGER)
-        return ModelFile(self.KIND, 2, settings, arrays | self.tagger.arrays(_TAGGER))
+        if self.tagger:
+            settings |= self.tagger.settings(_TAGGER)
+            arrays |= self.tagger.arrays(_TAGGER)
+        has_floats = all(each.score_unit is None for each in self.classifiers.values())
+        version = 3 if not has_floats else 2 if self.tagger else 1
+        return ModelFile(self.KIND, version, settings, arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile) -> DependencyModel:

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pysim.batches import BATCH, batched
+from pysim.batches import batched
+from pysim.marcus.dependency.inference import SENTENCES
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.spelling import is_punctuation
 from pysim.marcus.dependency.transitions import BELOW, WORD, new_nodes
@@ -172,7 +173,7 @@ def parse_all(
     sentences: Iterable[Sentence],
     *,
     use_float: bool = False,
-    batch: int = BATCH,
+    batch: int = SENTENCES,
 ) -> Iterator[Dependencies]:
     label_of, tag_of = model.vocabulary.labels.__getitem__, tag_names(model).__getitem__
     for some in batched(sentences, batch):

@@ -184,7 +184,7 @@ class Vocabulary:
             labels = file.strings("labels")
             left_moves = file.integer("left_moves", Range(1, len(labels) - 2))
             vocabulary = cls(file.strings("words"), tags, labels, left_moves)
-            if file.version == 1:
+            if file.version == 1 or (file.version >= 3 and "guesses" not in file.settings):
                 return vocabulary
             return replace(
                 vocabulary,
