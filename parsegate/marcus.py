@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pysim.errors import Location, ParsegateError, check_choice
 from pysim.marcus import host, models
-from pysim.marcus.dependency.inference import SENTENCES
 from pysim.marcus.host import Input, Result
 from pysim.marcus.models import Lanes, Model
 from pysim.marcus.page import picture
@@ -29,6 +28,7 @@ from pysim.marcus.paper.result import Parse, UnknownWord
 from pysim.marcus.paper.rules import PacketGrammar, grammar_from_text
 from pysim.marcus.paper.statements import MAX_FILE_BYTES
 from pysim.marcus.reading import SPLITS, read_sentences, sentences_in, split_text
+from pysim.marcus.workload import SENTENCES
 from pysim.text.files import PathLike, read_text, write_whole
 from pysim.text.treebank import Sentence, Word, read_treebank
 from rtl_gen.host.carrier import check_engine

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.marcus.dependency.inference import WORKLOAD
+from pysim.marcus.workload import WORKLOAD
 from pysim.text.files import PathLike, input_name
 from pysim.text.lines import read_blocks
 from pysim.text.treebank import MAX_SENTENCE_LINES, Sentence, looks_like_conllu, parse_conllu

@@ -11,13 +11,13 @@ import pytest
 
 from parsegate import ParsegateError, marcus
 from pysim.marcus.dependency import tagging, transitions
-from pysim.marcus.dependency.inference import WORKLOAD, Workload
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.result import Dependencies
 from pysim.marcus.dependency.scoring import score
 from pysim.marcus.dependency.transitions import HEAD, TAG
 from pysim.marcus.dependency.vocabulary import COLUMNS
 from pysim.marcus.models import DATA
+from pysim.marcus.workload import WORKLOAD, Workload
 from pysim.text.treebank import Sentence, Word, parse_conllu, read_treebank
 from tests.marcus.toy_treebank import toy_treebank
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from pysim.marcus.dependency import tagging, transitions
 from pysim.marcus.dependency.classifier import Classifier
-from pysim.marcus.dependency.inference import WORKLOAD, Array
+from pysim.marcus.dependency.inference import Array
 from pysim.marcus.dependency.transitions import HEAD, MOVE, TAG, WORD, feature_array
 from pysim.marcus.dependency.vocabulary import UNTAGGED, Vocabulary
 from pysim.marcus.network import Perceptron
+from pysim.marcus.workload import WORKLOAD
 from pysim.modelfile import ModelFile
 from pysim.text.files import PathLike
 

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from pysim.batches import batched
-from pysim.marcus.dependency.inference import SENTENCES
 from pysim.marcus.dependency.model import DependencyModel
 from pysim.marcus.dependency.spelling import is_punctuation
 from pysim.marcus.dependency.transitions import BELOW, WORD, new_nodes
 from pysim.marcus.dependency.vocabulary import RESERVED, Tag
 from pysim.marcus.page import BUFFER_SHOWN, FRAMES_SHOWN, RIVALS_SHOWN, Stepwise
+from pysim.marcus.workload import SENTENCES
 from pysim.text.treebank import Sentence, Word
 from pysim.wire.protocol import Status
 
