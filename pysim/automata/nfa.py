@@ -82,32 +82,51 @@ class Nfa:
         """Every letter on any edge."""
         return reduce(or_, (label for _, _, label in self.edges), 0)
 
+    @cached_property
+    def deterministic(self) -> bool:
+        # Labels add up to their union only if they are disjoint.
+        rows = (row.values() for row in self.successors if len(row) > 1)
+        return all(sum(labels) == reduce(or_, labels) for labels in rows)
+
     def merged(self, *, backward: bool = False) -> Nfa:
         """Merge the states that have the same future, or, `backward`, the same past."""
+        if len(self.states) <= 2 or (backward and self.deterministic):
+            return self
         predecessors: list[dict[int, int]] = [{} for _ in self.states]
         for source, target, label in self.edges:
             predecessors[target][source] = label
         successors = list(self.successors)
         ahead, behind = (predecessors, successors) if backward else (successors, predecessors)
+        finals = () if backward else self.finals
 
         def signature(state: int, block_of: Mapping[int, int]) -> Hashable:
-            labels: dict[int, int] = defaultdict(int)
+            labels: dict[int, int] = {}
             for neighbour, label in ahead[state].items():
-                labels[block_of[neighbour]] |= label
-            return state == ENTRY, not backward and state in self.finals, frozenset(labels.items())
+                block = block_of[neighbour]
+                labels[block] = labels[block] | label if block in labels else label
+            return state == ENTRY, state in finals, frozenset(labels.items())
 
-        chosen = representatives(self.states, signature, behind.__getitem__)
-        edges = [(chosen[source], chosen[target], label) for source, target, label in self.edges]
-        origins = list(self.origins)
-        for state, heir in chosen.items():
-            origins[heir] |= origins[state]
-        return Nfa.build(edges, (chosen[state] for state in self.finals), origins)
+        return self._quotient(representatives(self.states, signature, behind.__getitem__))
+
+    def _quotient(self, heir_of: Mapping[int, int]) -> Nfa:
+        number = {heir: index for index, heir in enumerate(sorted(set(heir_of.values())))}
+        if len(number) == len(self.states):
+            return self
+        renamed = [number[heir_of[state]] for state in self.states]
+        rows: list[dict[int, int]] = [defaultdict(int) for _ in number]
+        for source, target, label in self.edges:
+            rows[renamed[source]][renamed[target]] |= label
+        origins = [0] * len(number)
+        for state, rules in zip(renamed, self.origins, strict=True):
+            origins[state] |= rules
+        finals = frozenset(renamed[state] for state in self.finals)
+        return Nfa(tuple(dict(sorted(row.items())) for row in rows), finals, tuple(origins))
 
     def reduced(self) -> Nfa:
         """Merge states in both directions until no more will go."""
-        current = self
-        while len((smaller := current.merged().merged(backward=True)).states) < len(current.states):
-            current = smaller
+        current, backward = self.merged(), True
+        while (smaller := current.merged(backward=backward)) is not current:
+            current, backward = smaller, not backward
         return current
 
     def determinised(self) -> Nfa | None:

@@ -157,6 +157,8 @@ class _Inliner:
 
     def _expanded(self, caller: int, automaton: Nfa, postponed: int = 0) -> Nfa:
         """Replace calls of inlined symbols by copies, one for each state that they return to."""
+        if not self._due(automaton.letters & ~postponed):
+            return automaton
         while self._due(automaton.letters & ~postponed):
             edges: list[Edge] = []
             jumps = []
@@ -211,7 +213,9 @@ class _Inliner:
     def _smallest(self, automaton: Nfa) -> Nfa:
         self._spend(len(automaton.edges))
         reduced = automaton.reduced()
-        deterministic = reduced.determinised() if len(reduced.states) < _MAX_DETERMINISED else None
+        if reduced.deterministic or len(reduced.states) >= _MAX_DETERMINISED:
+            return reduced
+        deterministic = reduced.determinised()
         return min(reduced, deterministic.reduced(), key=self._cost) if deterministic else reduced
 
     def _cost(self, automaton: Nfa) -> int:
