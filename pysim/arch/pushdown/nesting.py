@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import random
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from pysim.automata.pushdown import PushdownAutomaton
 from pysim.grammar.analysis import shortest_lengths
@@ -46,6 +47,7 @@ class _Nester:
             for part in {part for rhs in rules for part in rhs}:
                 parents[part].append(lhs)
         self._leading_there = closure(cycle, parents.__getitem__)
+        self._shortest_rule = cache(lambda symbol: min(self._rules[symbol], key=self._size))
 
     def around(self, automaton: PushdownAutomaton, capacity: int) -> Iterator[list[int]]:
         steps: list[_Step] = [([], self._grammar.start, [])]
@@ -97,7 +99,7 @@ class _Nester:
             if choices := self._grammar.symbols[symbol].tokens:
                 tokens.append(min(choices))
             elif self._shortest[symbol]:
-                pending += reversed(min(self._rules[symbol], key=self._size))
+                pending += reversed(self._shortest_rule(symbol))
         return tokens
 
     def _size(self, rhs: Sequence[int]) -> tuple[int, int]:

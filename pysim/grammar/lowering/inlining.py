@@ -7,9 +7,11 @@ copied into its callers. Only what still calls itself stays a nonterminal.
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from pysim.automata.nfa import ENTRY, Edge, Nfa
 from pysim.automata.recursive import RecursiveNfa
@@ -18,8 +20,8 @@ from pysim.grammar.model import Grammar
 from pysim.graphs import closure, components, set_bits
 
 # Copying can grow exponentially. These bounds lie beyond what would fit any FPGA.
-MAX_EDGES = 30_000
-_MAX_TOTAL_EDGES = 300_000
+MAX_EDGES = 60_000
+_MAX_TOTAL_EDGES = 500_000
 _MAX_EMBEDDINGS = 200
 _EDGES_PER_JOIN = 32
 _MAX_DETERMINISED = 2_000
@@ -34,16 +36,26 @@ def inline_automata(
     grammar: Grammar, max_states: int = MAX_EDGES, max_edges: int = MAX_EDGES
 ) -> Grammar | None:
     """Inline every automaton of up to `max_states`; None if any grows past `max_edges`."""
-    try:
-        return _Inliner(grammar, max_states, max_edges).inline().grammar_of_rules()
-    except _TooLargeError:
-        return None
+    inliner = _inlined(grammar, max_states, max_edges, frozenset())
+    return inliner.grammar_of_rules() if inliner else None
 
 
 def recursive_automata(grammar: Grammar, keep: Collection[int] = ()) -> RecursiveNfa | None:
     """The automata that are left once all that can be is inlined; None if they grow too large."""
+    inliner = _inlined(grammar, MAX_EDGES, MAX_EDGES, frozenset(keep))
     try:
-        return _Inliner(grammar, MAX_EDGES, MAX_EDGES).inline(keep).recursive_nfa()
+        # The copy has a budget of its own.
+        return copy.copy(inliner).recursive_nfa() if inliner else None
+    except _TooLargeError:
+        return None
+
+
+@lru_cache(maxsize=1)  # choosing an architecture inlines the grammar, and so does compiling it
+def _inlined(
+    grammar: Grammar, max_states: int, max_edges: int, keep: frozenset[int]
+) -> _Inliner | None:
+    try:
+        return _Inliner(grammar, max_states, max_edges).inline(keep)
     except _TooLargeError:
         return None
 
@@ -61,7 +73,7 @@ class _Inliner:
         self.chain_lengths: dict[int, int] = {}
         self.budget = _MAX_TOTAL_EDGES
 
-    def inline(self, keep: Collection[int] = ()) -> _Inliner:
+    def inline(self, keep: Collection[int]) -> _Inliner:
         grammar = self.grammar
         roots = [grammar.start, *sorted(keep)]
         cycles = components(roots, lambda s: [c for c in grammar.children(s) if c not in keep])

@@ -19,7 +19,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pysim.errors import NeedsOtherCoreError
@@ -57,6 +57,7 @@ class Rewriting(NamedTuple):
     effects: tuple[Effect, ...] = ()
 
     @classmethod
+    @lru_cache(maxsize=1)
     def begin(cls, grammar: Grammar, max_len: int | None) -> Rewriting:
         """Run the passes that every architecture opens with."""
         begun = cls(grammar).after("as written", with_origins(grammar))
