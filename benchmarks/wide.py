@@ -1,8 +1,10 @@
-"""RFC 8259 JSON on a wide bus: `python -m benchmarks.wide [routed] [widest] [stalls] [latency]`.
+"""RFC 8259 JSON on a wide bus. Name tables as arguments to run only those.
 
 Area and clock rate are nextpnr's, for ecp5-85k-8 with seed 1, the shell and the default depth and
 buffer. The buses of the widest have no pins, since no package has so many. Gbit/s is the bus's
-width times the clock rate.
+width times the clock rate. Both rates rest on `build` moving flip-flops into the block RAMs' output
+registers. `netlists` puts the result through the bench of `verify`, with Yosys's models of the
+logic cells and our own of the RAM, since Lattice's is not free.
 
 Clocks come from Verilator. Packets are sent back to back with the output always ready, for 25
 times as many beats as the buffer holds; a third of them are not JSON. A stall is a clock at which a
@@ -15,15 +17,20 @@ from __future__ import annotations
 import json
 import random
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 
+import parsegate
 from benchmarks.builds import Case
 from benchmarks.measure import corpus, print_tables
 from parsegate.hardware import design
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import Beat, Status
+from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.sim.exchange import Exchange, simulate
+from tests.packets.netlists import block_rams, synthesised, with_netlist
 
 DEVICE = "ecp5-85k-8"
 FILTER_8 = {"width": 8, "filter": True}
@@ -51,6 +58,18 @@ def routed(*designs: dict[str, object]) -> Iterator[list[object]]:
         area = [built.lut, built.ff, built.bram]
         estimated = " / ".join(f"{estimate[part]:,}" for part in ("lut", "ff", "bram"))
         yield [each.label, *area, f"{built.fmax_mhz:.1f}", gigabits, estimated]
+
+
+def netlists() -> Iterator[list[object]]:
+    for each in map(case, (FILTER_8, WIDEST)):
+        each.generate()
+        bundle = Bundle.open(each.folder)
+        module = synthesised(bundle, DEVICE)
+        modes = [ram["parameters"]["REGMODE_B"] for ram in block_rams(module)]
+        with tempfile.TemporaryDirectory() as scratch:
+            gates = with_netlist(bundle, module, Path(scratch, "gates"))
+            found = parsegate.verify(gates.folder, sim="verilator", cases=60)
+        yield [each.label, len(modes), modes.count("OUTREG"), found.cases, len(found.mismatches)]
 
 
 @cache
@@ -117,6 +136,11 @@ _ROUTED = ["Core", "LUTs", "Flip-flops", "Block RAMs", "MHz", "Gbit/s", "Estimat
 TABLES = {
     "routed": ("A 10G filter", _ROUTED, lambda: routed(FILTER_8)),
     "widest": ("The widest bus", _ROUTED, lambda: routed(WIDEST)),
+    "netlists": (
+        "The synthesised netlists, simulated",
+        ["Core", "Block RAMs", "With output registers", "Cases", "Mismatches"],
+        netlists,
+    ),
     "stalls": (
         "Stalls under back-to-back packets",
         ["Core", "Packets", "Beats", "Stalls", "Longest latency, clocks"],

@@ -4,7 +4,10 @@ import copy
 
 import pytest
 
+import parsegate
 from rtl_gen.flow.output_registers import use_output_registers
+from tests.packets.netlists import block_rams, synthesised, with_netlist
+from tests.packets.support import LIST
 
 CLOCK, ENABLE, OTHER, READ, REGISTERED = [2], [3], [4], [5], [6]
 
@@ -62,3 +65,15 @@ def test_anything_else_is_left_alone(path, value):
     before = copy.deepcopy(module)
     use_output_registers(module)
     assert module == before
+
+
+def test_a_changed_netlist_passes_the_bench_and_a_wrong_change_does_not(tmp_path):
+    bundle = parsegate.generate(LIST, tmp_path / "rtl", width=2, filter=True, buffer=2048)
+    module = synthesised(bundle, "ecp5-25k-6")
+    rams = block_rams(module)
+    assert {ram["parameters"]["REGMODE_B"] for ram in rams} == {"OUTREG"}
+    assert parsegate.verify(with_netlist(bundle, module, tmp_path / "right").folder, cases=8).passed
+    for ram in rams:
+        ram["connections"]["OCEB"] = ["1"]
+    wrong = with_netlist(bundle, module, tmp_path / "wrong")
+    assert not parsegate.verify(wrong.folder, cases=8).passed
