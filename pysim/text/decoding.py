@@ -13,11 +13,8 @@ NOT_TEXT = "this is not text; save it as UTF-8, or as UTF-16 with a byte order m
 
 _MIXED = "the file mixes UTF-8 with another encoding; save all of it as UTF-8"
 _WESTERN = "windows-1252"  # Latin-1, as editors write it
-_LONGEST_CHARACTER = 4
-_NOT_ASCII = re.compile(rb"[\x80-\xff][\x80-\xbf]{0,3}")
-_UTF8_CHARACTER = re.compile(
-    rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
-)
+_LONGEST_MARK = 4
+_NOT_UTF8_FIRST = re.compile("[\0-\x7f]*+[\udc80-\udcff]")
 
 
 class _UndecodableError(Exception):
@@ -44,7 +41,7 @@ def as_utf8(
     named = marked or encoding
     line, column = 1, 1
     try:
-        for chunk in _transcoded(chunks, named) if named else _unnamed(chunks):
+        for chunk in _transcoded(chunks, named) if named else _utf8_or_western(chunks):
             text, stray = (chunk, b"") if binary else chunk.partition(b"\0")[:2]
             yield text
             last = text[text.rfind(b"\n") + 1 :]
@@ -68,45 +65,37 @@ def _split_mark(chunks: Iterator[bytes]) -> tuple[str | None, Iterator[bytes]]:
     if head.startswith((b"\0", b"\xef", b"\xfe", b"\xff")):  # spares others a 0.1 s import
         from bs4.dammit import EncodingDetector
 
+        while len(head) < _LONGEST_MARK and b"\n" not in head and (more := next(chunks, b"")):
+            head += more
         # The detector wants to see a character after the mark, which an empty file lacks.
-        padded, marked = EncodingDetector.strip_byte_order_mark(_fill(head, chunks, 0) + b"  ")
+        padded, marked = EncodingDetector.strip_byte_order_mark(head + b"  ")
         head = padded[:-2]
     return marked, chain([head], chunks)
 
 
-def _fill(head: bytes, chunks: Iterator[bytes], start: int) -> bytes:
-    """Add chunks to `head` until it holds all of the character at `start`."""
-    while len(head) < start + _LONGEST_CHARACTER and not head.endswith(b"\n"):
-        if (more := next(chunks, None)) is None:
-            break
-        head += more
-    return head
+def _utf8_or_western(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The first character beyond ASCII decides, and one of the other kind is an error.
 
-
-def _unnamed(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """The first character beyond ASCII decides, however the file is cut into chunks."""
-    for chunk in chunks:
-        if chunk.isascii() or not (first := _NOT_ASCII.search(chunk)):
-            yield chunk
-            continue
-        head = _fill(chunk, chunks, first.start())
-        sample = _NOT_ASCII.findall(head[first.start() :][:_LONGEST_CHARACTER])[0]
-        rest = chain([head], chunks)
-        if is_utf8(sample):
-            yield from _transcoded(rest, "utf-8", _MIXED)
+    Any bytes pass for Latin-1, so UTF-8 among them would otherwise be misread in silence.
+    """
+    texts = codecs.iterdecode(chunks, "utf-8", "surrogateescape")
+    for text in texts:
+        if text.isascii():
+            yield text.encode()
+        elif _NOT_UTF8_FIRST.match(text):
+            data = _unmixed(chain([text], texts), "ascii", "surrogateescape")
+            yield from _transcoded(data, _WESTERN, "not UTF-8; save it as UTF-8")
         else:
-            yield from _transcoded(_free_of_utf8(rest), _WESTERN, "not UTF-8; save it as UTF-8")
+            yield from _unmixed(chain([text], texts), "utf-8", "strict")
 
 
-def _free_of_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Any bytes pass for Latin-1, so UTF-8 among them would be misread in silence."""
-    before = b""
-    for chunk in chunks:
-        if found := _UTF8_CHARACTER.search(before + chunk):
-            yield chunk[: max(0, found.start() - len(before))]
-            raise _UndecodableError(_MIXED)
-        yield chunk
-        before = (before + chunk[-_LONGEST_CHARACTER:])[-_LONGEST_CHARACTER:]
+def _unmixed(texts: Iterator[str], encoding: str, errors: str) -> Iterator[bytes]:
+    """The file's bytes again. Those of the kind that this codec cannot write are the mix."""
+    try:
+        yield from (text.encode(encoding, errors) for text in texts)
+    except UnicodeEncodeError as error:
+        yield error.object[: error.start].encode(encoding, errors)
+        raise _UndecodableError(_MIXED) from None
 
 
 def _transcoded(chunks: Iterator[bytes], encoding: str, cause: str = "") -> Iterator[bytes]:
