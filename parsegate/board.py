@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Unpack
 
+from parsegate.backend import run_core
 from parsegate.hardware import design
+from parsegate.keywords import CoreOptions
 from parsegate.parser import GrammarLike, as_grammar
 from parsegate.simulation import results_from
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.names import rule_named
-from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.grammar.sentences import Encoded, SentenceLike, encode_all
 from pysim.grammar.stored import dump_grammar
-from pysim.results.result import Result, from_core
+from pysim.results.result import Result
 from pysim.text.files import PathLike
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.options import Options
@@ -57,50 +59,54 @@ def parse_on_board(
     grammar: GrammarLike,
     sentences: Iterable[SentenceLike | Encoded],
     port: PathLike | Port,
-    **options: Any,
+    **options: Unpack[CoreOptions],
 ) -> Iterator[Result]:
     """What the board answers for each sentence.
 
     Say what the board holds with `Port(name, bundle=FOLDER)`, or by the options of `generate`.
     """
     grammar, port = as_grammar(grammar), Port.of(port)
-    hardware = _held(grammar, port, {**options, "scan": False})
-    encoded = (encode(grammar.alphabet, sentence) for sentence in sentences)
-    return from_core(results_from(hardware, encoded, carrier(hardware, port=port)))
+    return run_core(
+        lambda _: _design_on_board(grammar, port, options | {"scan": False}),
+        results_from,
+        encode_all(grammar.alphabet, sentences),
+        max_len=options.get("max_len"),
+        port=port,
+    )
 
 
 def scan_on_board(
     grammar: GrammarLike,
     pieces: Iterable[Sequence[int]],
     port: PathLike | Port,
-    **options: Any,
+    **options: Unpack[CoreOptions],
 ) -> Iterator[tuple[int, ...]]:
     """The end and length of each match that a board finds in a stream of pieces of tokens.
 
     From a core with `repair`, the distance comes third.
     """
     grammar, port = as_grammar(grammar), Port.of(port)
-    hardware = _held(grammar, port, {**options, "scan": True})
+    hardware = _design_on_board(grammar, port, options | {"scan": True})
     carry, distances = carrier(hardware, port=port), hardware.options.repair > 0
     yield from scan_in_windows(pieces, hardware.max_len, carry, distances=distances)
 
 
-def _held(grammar: Grammar, port: Port, options: dict[str, Any]) -> GrammarDesign:
-    """The design on the board. A bundle's must be what was asked for."""
+def _design_on_board(grammar: Grammar, port: Port, options: CoreOptions) -> GrammarDesign:
+    """That of the options, or else that of the port's bundle, which must agree with them."""
     hardware = port.design(GrammarDesign)  # type: ignore[type-abstract]
     if hardware is None:
         return design(grammar, **options)
-    location = Location(str(port.bundle))
+    location, wanted = Location(str(port.bundle)), Options.of(options)
     if dump_grammar(hardware.grammar) != dump_grammar(grammar):
         cause = "this bundle was generated from another grammar, or from another start rule"
         raise ParsegateError(cause, location)
     for name, built in dataclasses.asdict(hardware.options).items():
-        asked = getattr(Options(**options), name) if name in options else None
+        asked = getattr(wanted, name) if name in options else None
         if name not in ("report", "device") and asked not in (built, None, "auto"):
             cause = f"this bundle was generated with {name} = {built}, not {asked}"
             raise ParsegateError(cause, location)
-    reported, wanted = hardware.options.report, options.get("report") or ()
-    for rule in [wanted] if isinstance(wanted, str) else wanted:
+    reported = hardware.options.report
+    for rule in wanted.report:
         if reported and rule_named(grammar, rule) not in [rule_named(grammar, r) for r in reported]:
             raise ParsegateError(f"this bundle reports {', '.join(reported)}, not {rule}", location)
     return hardware

@@ -3,40 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Unpack
 
+from parsegate.backend import run_core
+from parsegate.keywords import DynamicsOptions, Tuning
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.dynamic.parser import DynamicParser
 from pysim.arch.dynamic.reading import TreeReader
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.errors import Location, ParsegateError
-from pysim.grammar.model import Grammar
-from pysim.grammar.sentences import Encoded, SentenceLike, encode
-from pysim.results.result import from_core
+from pysim.grammar.sentences import Encoded, SentenceLike, encode_all
 from pysim.results.settled import Settled
 from pysim.text.files import PathLike
-from rtl_gen.host.carrier import carrier
+from pysim.wire.limits import checked_limit
 
 if TYPE_CHECKING:
     from rtl_gen.arch.dynamic.design import DynamicDesign
     from rtl_gen.bundle.manifest import Bundle
     from rtl_gen.host.port import Port
-
-
-class Tuning(TypedDict, total=False):
-    inhibition: str | None
-    """`mutual` or `ranked`. Disambiguating a grammar without probabilities is mutual by default."""
-    cutoff: float | None
-    """The least input that partially primes a match unit, where 10 satisfies it; 3 by default."""
-    seed: int
-    """For the weights of mutual inhibition."""
-    fixed_point: bool
-    """True by default, as in the hardware."""
-
-
-class DynamicsOptions(Tuning, total=False):
-    disambiguate: bool
-    near_miss: bool
 
 
 def disambiguate(grammar: GrammarLike, sentence: SentenceLike, **tuning: Unpack[Tuning]) -> Settled:
@@ -64,28 +48,25 @@ def settle(
     With `spare_rules`, the core learns as it goes. Without `max_len`, a simulated core is built
     just long enough for these sentences.
     """
-    grammar = as_grammar(grammar)
-    encoded: Iterable[Encoded] = encode_all(grammar, sentences)
-    if engine == "model" and port is None and not spare_rules:
+    grammar, max_len = as_grammar(grammar), checked_limit(max_len)
+    encoded = encode_all(grammar.alphabet, sentences)
+    if engine == "model" and port is None and not spare_rules:  # which needs no core of one length
         parser = DynamicParser(grammar, choose_dynamics(grammar, **options))
         reader = TreeReader(grammar)
         return (Settled(reader, each, *parser.parse(each.sentence, max_len)) for each in encoded)
-    encoded = list(encoded)
     from rtl_gen.arch.dynamic.design import DynamicDesign
-    from rtl_gen.arch.dynamic.host import design_in, settle_on_core
+    from rtl_gen.arch.dynamic.host import as_requested, settle_on_core
     from rtl_gen.host.port import Port
 
-    port = None if port is None else Port.of(port)
-    if port is None and max_len is None:
-        max_len = max([1, *(len(each.sentence) for each in encoded)])
-    if port and (built := port.design(DynamicDesign)):
-        hardware = design_in(
-            built, Location(str(port.bundle)), grammar, max_len, bool(spare_rules), options
-        )
-    else:
-        hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
-    results = settle_on_core(hardware, encoded, carrier(hardware, engine, port))
-    return results if engine == "model" and port is None else from_core(results)
+    board = None if port is None else Port.of(port)
+
+    def design_for(length: int | None) -> DynamicDesign:
+        if board and (built := board.design(DynamicDesign)):
+            folder = Location(str(board.bundle))
+            return as_requested(built, folder, grammar, length, bool(spare_rules), options)
+        return design(grammar, max_len=length, spare_rules=spare_rules, **options)
+
+    return run_core(design_for, settle_on_core, encoded, max_len=max_len, engine=engine, port=board)
 
 
 def design(
@@ -117,17 +98,7 @@ def generate(
     **options: Unpack[DynamicsOptions],
 ) -> Bundle:
     """Write a bundle, as `parsegate.generate` does."""
-    from rtl_gen.bundle.escape import module_name_for
-    from rtl_gen.bundle.writer import write_bundle
+    from parsegate.hardware import write_design
 
-    grammar = as_grammar(grammar)
-    name = name or module_name_for(grammar)
     hardware = design(grammar, max_len=max_len, spare_rules=spare_rules, **options)
-    hardware.check_accepts_something()
-    return write_bundle(hardware, folder, name=name, reset=reset, force=force)
-
-
-def encode_all(grammar: Grammar, sentences: Iterable[SentenceLike | Encoded]) -> Iterator[Encoded]:
-    if isinstance(sentences, str | bytes):
-        raise TypeError("expected several sentences, not one string")
-    return (encode(grammar.alphabet, sentence) for sentence in sentences)
+    return write_design(hardware, folder, name or None, reset, force)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import starmap
-from typing import Any
+from typing import Any, Unpack
 
+from parsegate.backend import run_core
 from parsegate.hardware import design
+from parsegate.keywords import CoreOptions
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.errors import ParsegateError
-from pysim.grammar.model import Grammar, Sentence
-from pysim.grammar.sentences import Encoded, SentenceLike, encode
+from pysim.grammar.sentences import Encoded, SentenceLike, encode_all
 from pysim.results.repaired import Repaired
-from pysim.results.result import Result, from_core
+from pysim.results.result import Result
 from pysim.wire.distance import distance_in
 from pysim.wire.matches import matches_in
 from pysim.wire.protocol import Beat, Carrier, Response, carried
@@ -27,7 +27,7 @@ def simulate(
     sentences: Iterable[SentenceLike | Encoded],
     *,
     engine: str = "amaranth",
-    **options: Any,
+    **options: Unpack[CoreOptions],
 ) -> Iterator[Result]:
     """What the hardware answers, with the clocks that each answer took.
 
@@ -35,26 +35,13 @@ def simulate(
     Without `max_len`, a core that needs one is built just long enough for these sentences.
     """
     grammar = as_grammar(grammar)
-    # Read first, so that a bad line is reported before minutes are spent simulating.
-    encoded = [encode(grammar.alphabet, sentence) for sentence in sentences]
-    hardware = _design_for(grammar, [each.sentence for each in encoded], options)
-    results = results_from(hardware, encoded, carrier(hardware, engine))
-    return results if engine == "model" else from_core(results)
-
-
-def _design_for(
-    grammar: Grammar, sentences: Sequence[Sentence], options: dict[str, Any]
-) -> GrammarDesign:
-    if options.get("max_len") is not None:
-        return design(grammar, **options)
-    # A fault that has nothing to do with the length is raised again below.
-    with contextlib.suppress(ParsegateError):
-        unlimited = design(grammar, **options)
-        if unlimited.takes_alternatives or not any(
-            len(tokens) > 1 for sentence in sentences for tokens in sentence
-        ):
-            return unlimited
-    return design(grammar, **options | {"max_len": max([1, *map(len, sentences)])})
+    return run_core(
+        lambda max_len: design(grammar, **options | {"max_len": max_len}),
+        results_from,
+        encode_all(grammar.alphabet, sentences),
+        max_len=options.get("max_len"),
+        engine=engine,
+    )
 
 
 def results_from(
@@ -62,6 +49,8 @@ def results_from(
 ) -> Iterator[Result]:
     if "near_miss" in hardware.architecture.takes:
         raise ParsegateError("for a core that settles on one tree, call settle")
+    if hardware.options.scan:
+        raise ParsegateError("a core that scans gives matches, not verdicts; leave out `scan`")
 
     def result(sentence: Encoded, response: Response, cycles: int | None) -> Result:
         if offset := hardware.bus.offset:

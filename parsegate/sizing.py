@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Unpack
 
+from parsegate.keywords import CoreOptions
 from parsegate.parser import GrammarLike, as_grammar
 from pysim.arch.network.size import network_size
 from pysim.results.swallowed import swallowed_choices
@@ -14,9 +15,9 @@ from rtl_gen.flow.choice import Candidate, candidates, check_target, fastest
 from rtl_gen.flow.devices import DEVICES
 
 
-def info(grammar: GrammarLike, **options: Any) -> dict[str, Any]:
+def info(grammar: GrammarLike, **options: Unpack[CoreOptions]) -> dict[str, Any]:
     """What `parsegate info --json` prints. Estimates are for `device`, which may be a board."""
-    grammar, chosen = as_grammar(grammar), Options(**options)
+    grammar, chosen = as_grammar(grammar), Options.of(options)
     max_len, device = chosen.max_len, chosen.device
     check_target(device)
     found: dict[str, Any] = {"rules": len(grammar.rules), "max_len": max_len}

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Unpack
 
-from parsegate.dynamics import DynamicsOptions, design
+from parsegate.dynamics import design
+from parsegate.keywords import DynamicsOptions
 from parsegate.parser import GrammarLike, Parser, as_grammar
 from pysim.arch.dynamic.growing import with_words
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.arch.network.size import network_size
 from pysim.arch.network.units import MAX_LINKS, MAX_UNITS
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, plain_tokens
 from pysim.pages.text import check_length
@@ -19,9 +20,10 @@ from pysim.results.pushdown_trace import PushdownTrace
 from pysim.results.result import Result
 from pysim.results.rule_trace import RuleTrace
 from pysim.results.trace import Potentials, Trace, trace_learning, trace_parsing
-from pysim.wire.limits import MAX_LEN
+from pysim.wire.limits import MAX_LEN, checked_limit
 from pysim.wire.requests import request_for
 from rtl_gen.arch.options import Options
+from rtl_gen.host.carrier import ENGINES
 
 
 def trace(
@@ -38,7 +40,8 @@ def trace(
     The network is built for `max_len` tokens; by default, for as many as the sentence has. With
     `learn`, it learns from a near miss, spreads the rules, and then parses the sentence again.
     """
-    grammar = as_grammar(grammar)
+    check_choice("engine", engine, ENGINES)
+    grammar, max_len = as_grammar(grammar), checked_limit(max_len)
     encoded = encode(grammar.alphabet, sentence)
     if learn:
         grammar, (encoded,) = with_words(grammar, [encoded])
@@ -79,7 +82,8 @@ def trace_rules(
     grammar = as_grammar(grammar)
     encoded = encode(grammar.alphabet, sentence)
     check_length(len(encoded.sentence))
-    return RuleTrace(Parser(grammar, one_off=True).parse(encoded), capture)
+    rules = Options.of({"capture": capture}).capture
+    return RuleTrace(Parser(grammar, one_off=True).parse(encoded), rules)
 
 
 def trace_pushdown(
@@ -91,7 +95,7 @@ def trace_pushdown(
     max_len: int | None = None,
 ) -> PushdownTrace:
     """The states, stack and fields of the core that `generate` makes with these options."""
-    from rtl_gen.arch.designs import design_for
+    from parsegate.hardware import design as core_design
     from rtl_gen.arch.pushdown.design import PushdownDesign
     from rtl_gen.arch.pushdown.tagged import TaggedDesign
 
@@ -101,11 +105,12 @@ def trace_pushdown(
     _check_words(grammar, encoded)
     if (tokens := plain_tokens(encoded.sentence)) is None:
         raise ParsegateError("a pushdown core takes no alternatives", encoded.location)
-    if max_len is not None and len(tokens) > max_len:
+    if (max_len := checked_limit(max_len)) is not None and len(tokens) > max_len:
         cause = f"the sentence has {len(tokens)} tokens, but the length limit is {max_len}"
         raise ParsegateError(cause, encoded.location)
-    options = Options(arch="pushdown", capture=tuple(capture), max_depth=max_depth, max_len=max_len)
-    core = design_for(grammar, options)
+    core = core_design(
+        grammar, arch="pushdown", capture=capture, max_depth=max_depth, max_len=max_len
+    )
     assert isinstance(core, PushdownDesign)
     reading = core.read(core.golden()(request_for(encoded.sentence)))
     result = Result(grammar, encoded, capture=core.paths, **reading._asdict())

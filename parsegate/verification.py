@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pysim.errors import ParsegateError
+from pysim.errors import ParsegateError, check_choice
 from pysim.text.files import PathLike
 from rtl_gen.bundle.manifest import Bundle
-from rtl_gen.sim.verify import Mismatch, Verification, run_bench
+from rtl_gen.sim.verify import SIMULATORS, Mismatch, Verification, run_bench
 
 if TYPE_CHECKING:
     from rtl_gen.formal.prove import Proof
@@ -65,6 +65,10 @@ def verify(
         raise ParsegateError(f"--up-to takes 1 to {MAX_UP_TO:,} tokens, not {up_to}")
     if cases is not None and cases < 1:
         raise ParsegateError(f"the bench needs at least one case, not {cases}")
+    if timeout is not None and not timeout >= 0:
+        raise ParsegateError(f"the timeout must be some seconds, not {timeout}")
+    if sim is not None:  # now, and not after the proof
+        check_choice("simulator", sim, SIMULATORS)
     bundle, proof = Bundle.open(folder), None
     if formal:
         # Numba and the solver are loaded only for a proof.

@@ -10,8 +10,7 @@ from parsegate.cli.options import bounded_int
 from pysim.errors import ParsegateError
 from rtl_gen.arch.options import DYNAMICS, FLAGS, TUNING, Options, flag
 from rtl_gen.arch.registry import ARCHITECTURES, arch_names, offering
-
-ENGINES = ("model", "amaranth", "icarus", "verilator")
+from rtl_gen.host.carrier import ENGINES
 
 
 def add_option(

@@ -109,6 +109,19 @@ def encode(
     return Encoded(sentence, tuple(unknown), location)
 
 
+def encode_all(
+    alphabet: Alphabet, sentences: Iterable[SentenceLike | Encoded]
+) -> Iterator[Encoded]:
+    _check_many(sentences)
+    return (encode(alphabet, sentence) for sentence in sentences)
+
+
+def _check_many(sentences: object) -> None:
+    """Each character of a text would pass for a sentence."""
+    if isinstance(sentences, str | bytes):
+        raise ParsegateError("expected many sentences, but this is one; put it in a list")
+
+
 def _check_single_words(alphabet: Alphabet, words: list[str], location: Location | None) -> None:
     """A phrase would pass for an unknown word, and the other alternatives would hide that."""
     for word in words:
@@ -291,8 +304,7 @@ def in_chunks(
     sentences: Iterable[SentenceLike | Encoded],
 ) -> Iterator[Sequence[SentenceLike | Encoded]]:
     """Lists of sentences, limited in number and, where they are still to be read, in size."""
-    if isinstance(sentences, str | bytes):
-        raise ParsegateError("expected many sentences, but this is one; put it in a list")
+    _check_many(sentences)
     if isinstance(sentences, list):
         for first in range(0, len(sentences), CHUNK_SENTENCES):
             yield sentences[first : first + CHUNK_SENTENCES]

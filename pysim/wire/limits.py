@@ -1,5 +1,8 @@
 """How long a request to a grammar core may be."""
 
+import operator
+from typing import Any
+
 from pysim.errors import ParsegateError
 
 MAX_LEN = 1024
@@ -8,6 +11,21 @@ MAX_COUNTED_LEN = 65_535
 """The highest limit for a finite automaton, which only has to count."""
 MAX_EDITS = 8
 """The most edits that a repair may take."""
+
+
+def whole_number(name: str, value: Any) -> int:
+    """A Python integer, from any kind, such as NumPy's."""
+    try:
+        return value if isinstance(value, int) else operator.index(value)
+    except TypeError:
+        raise ParsegateError(f"{name} takes a whole number, not {value!r}") from None
+
+
+def checked_limit(max_len: int | None) -> int | None:
+    """A limit that a user gave for a sentence's length, if any."""
+    if max_len is not None and (max_len := whole_number("max_len", max_len)) < 1:
+        raise ParsegateError(f"the length limit must be at least 1, not {max_len:,}")
+    return max_len
 
 
 def check_edits(limit: int) -> None:

@@ -14,7 +14,7 @@ from pysim.grammar.names import rule_named
 from pysim.wire.bus import BUS_OPTIONS
 from pysim.wire.limits import check_max_len
 from rtl_gen.arch.base import GrammarDesign
-from rtl_gen.arch.options import FLAGS, Options, flag
+from rtl_gen.arch.options import Options, flag
 from rtl_gen.arch.registry import Architecture, any_of_flags, offering
 
 
@@ -38,9 +38,6 @@ def unchecked_design(chosen: Architecture, grammar: Grammar, options: Options) -
     elif chosen.needs_max_len:
         what = any_of_flags(name for name in options.given() if name in chosen.chosen_by)
         raise ParsegateError(f"{what or f'the {chosen.arch} architecture'} needs --max-len")
-    for name, value in options.given().items():
-        if (bounds := FLAGS[name].bounds) and not bounds[0] <= value <= bounds[1]:
-            raise ParsegateError(f"{flag(name)} takes {bounds[0]:,} to {bounds[1]:,}, not {value}")
     for rule in options.report:
         rule_named(grammar, rule)
     options = dataclasses.replace(options, arch=chosen.arch)

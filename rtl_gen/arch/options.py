@@ -3,16 +3,20 @@
 A new option is one field of `Options`, with its flag and help, and its name in `takes` of each
 architecture that has it. It is then a keyword of the API and a flag of `generate`, `info` and
 `parse`. A bundle stores it only when it differs from its default, so older bundles keep their build
-IDs; a default must never change. Give it a sample value in `tb/test_conformance.py`.
+IDs; a default must never change. Tests will ask for its type in `parsegate/keywords.py`, and for a
+sample value in `tb/test_conformance.py`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from pysim.errors import ParsegateError
+from pysim.grammar.source import suggest
 from pysim.wire.bus import BUFFER_BEATS, MAX_OFFSET, MAX_USER_BITS, MAX_WIDTH, Bus
-from pysim.wire.limits import MAX_EDITS
+from pysim.wire.limits import MAX_EDITS, checked_limit, whole_number
 
 TUNING = ("inhibition", "cutoff", "seed", "fixed_point")
 DYNAMICS = ("disambiguate", "near_miss", "spare_rules", *TUNING)
@@ -159,11 +163,16 @@ class Options:
     )
 
     def __post_init__(self) -> None:
-        for each in fields(self):
-            if each.default == ():
-                value = getattr(self, each.name)
-                values = (value,) if isinstance(value, str) else tuple(value)
-                object.__setattr__(self, each.name, values)
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, _checked(name, value))
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Options:
+        """From the keywords that a user gave to a function of the API."""
+        for name in keywords:
+            if name not in FLAGS:
+                raise TypeError(f"unexpected keyword argument {name!r}{suggest(name, FLAGS)}")
+        return cls(**keywords)
 
     @property
     def tagging(self) -> bool:
@@ -198,3 +207,27 @@ FLAGS: dict[str, Flag] = {each.name: each.metadata["flag"] for each in fields(Op
 
 def flag(name: str) -> str:
     return FLAGS[name].names[0]
+
+
+def _checked(name: str, value: Any) -> Any:
+    """An option's value as a bundle stores it. The command line gives no others; a program may."""
+    default, bounds = getattr(Options, name), FLAGS[name].bounds
+    if value is default:
+        return value
+    if name == "max_len":  # each architecture has its own highest
+        return checked_limit(value)
+    if bounds:
+        value, (low, high) = whole_number(name, value), bounds
+        if not low <= value <= high:
+            raise ParsegateError(f"{flag(name)} takes {low:,} to {high:,}, not {value}")
+    elif isinstance(default, bool):
+        if value not in (False, True):
+            raise ParsegateError(f"{name} takes True or False, not {value!r}")
+        value = value if isinstance(value, int) else bool(value)
+    elif default == ():
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        names = tuple(value) if several else (value,)
+        if not all(isinstance(each, str) for each in names):
+            raise ParsegateError(f"{name} takes the names of rules, not {value!r}")
+        value = names
+    return value

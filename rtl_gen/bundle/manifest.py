@@ -105,10 +105,12 @@ class Bundle:
 
     def design(self) -> Design:
         module = importlib.import_module(KINDS[self.manifest.kind])
+        location = Location(str(self.folder / FILE_NAME))
         try:
             design: Design = module.restore(self.manifest.settings, self.folder)
+        except ParsegateError as error:
+            raise ParsegateError(error.message, error.location or location) from None
         except (KeyError, TypeError, ValueError) as error:
-            location = Location(str(self.folder / FILE_NAME))
             raise ParsegateError(f"damaged settings: {error!r}", location) from None
         return design
 

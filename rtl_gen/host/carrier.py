@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 
 from pysim.errors import ParsegateError, check_choice
 from pysim.wire.protocol import Carrier, Request, Response
+from rtl_gen.sim import SIMULATORS
 
 # Parsing in software checks its engine here too, and must not wait for Amaranth to load.
 if TYPE_CHECKING:
     from rtl_gen.design import Design
     from rtl_gen.host.port import Port
+
+ENGINES = ("model", *SIMULATORS)
 
 
 def check_engine(engine: str, engines: Sequence[str], port: object) -> None:

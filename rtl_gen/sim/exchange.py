@@ -10,10 +10,8 @@ from pysim.errors import check_choice
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import Request, Status
 from rtl_gen.design import Design
-from rtl_gen.sim import amaranth_engine, verilog_engine
+from rtl_gen.sim import SIMULATORS, amaranth_engine, verilog_engine
 from rtl_gen.sim.events import Event, Started, VerdictEvent
-
-ENGINES = ("amaranth", "icarus", "verilator")
 
 
 class Exchange(NamedTuple):
@@ -33,7 +31,7 @@ def simulate(
     Unless `back_to_back`, each request waits for the response before it, so that its clocks hold
     no time spent queueing. By default only pipelined designs are fed back to back.
     """
-    check_choice("simulator", engine, ENGINES)
+    check_choice("simulator", engine, SIMULATORS)
     overlap = design.pipelined if back_to_back is None else back_to_back
     if engine == "amaranth":
         return _exchanges(amaranth_engine.run(design, requests, overlap), design.bus)

@@ -30,7 +30,6 @@ from rtl_gen.lib.streams import Core
 
 MAX_UNITS = 40_000
 """More than the largest supported device holds, even without near misses."""
-MAX_SPARE_RULES = 64
 _CONTEST_STEPS = 16  # more than any contest lasts: the trailing units lose over half at each step
 
 
@@ -42,7 +41,7 @@ class DynamicDesign(GrammarDesign):
         self, grammar: Grammar, max_len: int, dynamics: Dynamics, spare_rules: int = 0
     ) -> None:
         super().__init__(grammar, Options("network", max_len, spare_rules=spare_rules))
-        self.dynamics, self.spare_rules = dynamics, spare_rules
+        self.dynamics, self.spare_rules = dynamics, self.options.spare_rules
         self.check_size()
         self.roles = Roles(grammar)
 
@@ -50,8 +49,6 @@ class DynamicDesign(GrammarDesign):
         dynamics, spare_rules, max_len = self.dynamics, self.spare_rules, self.max_len
         if not dynamics.fixed_point:
             raise ParsegateError("hardware works in fixed point; --float is for the model alone")
-        if not 0 <= spare_rules <= MAX_SPARE_RULES:
-            raise ParsegateError(f"there can be up to {MAX_SPARE_RULES} spare rules")
         if spare_rules and (dynamics.mutual or not dynamics.near_miss):
             raise ParsegateError("spare rules need near misses and ranked inhibition")
         if spare_rules and len(self.grammar.symbols) >= NO_SYMBOL:

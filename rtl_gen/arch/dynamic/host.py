@@ -79,7 +79,7 @@ class SpareRules:
         raise ParsegateError(f"the grammar has no {'word' if is_word else 'nonterminal'} {name}")
 
 
-def design_in(
+def as_requested(
     built: DynamicDesign,
     folder: Location,
     grammar: Grammar,
