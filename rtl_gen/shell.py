@@ -9,12 +9,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pysim.wire.bus import PLAIN, Bus
-from pysim.wire.protocol import Status
+from pysim.wire.protocol import STATUS_CODE_BITS
 from rtl_gen.lib.streams import Core, SkidBuffer
 
 FILTER_PORTS = {
     "verdict_valid": Out(1),
-    "verdict_status": Out(max(Status).bit_length()),
+    "verdict_status": Out(STATUS_CODE_BITS),
     "oversize_count": Out(32),
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
@@ -20,11 +19,7 @@ class _Guards:
 
     def __init__(self, grammar: Grammar, forbidden: Mapping[int, Dfa | None]) -> None:
         self._forbidden = forbidden
-        users: dict[int, set[int]] = defaultdict(set)
-        for rule in grammar.rules:
-            for child in rule.rhs:
-                users[child].add(rule.lhs)
-        self._above = closure(forbidden, users.__getitem__)
+        self._above = closure(forbidden, grammar.parents_of.__getitem__)
 
     def split(self, state: State, tokens: int) -> list[tuple[int, State]]:
         parts: list[tuple[int, _Runs]] = [(tokens, ())]

@@ -125,6 +125,15 @@ class Grammar:
         return tuple(map(tuple, groups))
 
     @cached_property
+    def parents_of(self) -> tuple[tuple[int, ...], ...]:
+        """For each symbol, the left sides of the rules that use it, with repeats."""
+        groups: list[list[int]] = [[] for _ in self.symbols]
+        for rule in self.rules:
+            for child in rule.rhs:
+                groups[child].append(rule.lhs)
+        return tuple(map(tuple, groups))
+
+    @cached_property
     def terminals_of(self) -> tuple[tuple[int, ...], ...]:
         """For each token, the terminals that match it."""
         groups: list[list[int]] = [[] for _ in range(self.alphabet.size)]

@@ -102,10 +102,7 @@ class RuleTrace(TextTrace):
 
 def _token_classes(grammar: Grammar) -> set[str]:
     """The rules that only ever match one token, such as DIGIT."""
-    users: list[list[int]] = [[] for _ in grammar.symbols]
-    for rule in grammar.rules:
-        for part in rule.rhs:
-            users[part].append(rule.lhs)
-    longer = closure({rule.lhs for rule in grammar.rules if len(rule.rhs) != 1}, users.__getitem__)
+    sequences = {rule.lhs for rule in grammar.rules if len(rule.rhs) != 1}
+    longer = closure(sequences, grammar.parents_of.__getitem__)
     names = {grammar.symbols[symbol].name for symbol in longer}
     return {grammar.symbols[symbol].name for symbol in grammar.nonterminals} - names

@@ -92,6 +92,12 @@ class Bus:
         """The bytes of the longest packet that a filter can pass."""
         return self.buffer * self.width
 
+    @property
+    def patience(self) -> int:
+        """More clocks than its lanes and buffers can add to a core's silence."""
+        stored = self.capacity if self.wide or self.filter else 0
+        return 0 if self.plain else 2 * stored + 8 * self.width + 64
+
     def packet_bytes(self, length: int) -> int:
         """Of the packet for a sentence of this length, with its header and delimiter."""
         return self.offset + length + (self.delimiter is not None)

@@ -39,6 +39,8 @@ class Status(enum.IntEnum):
 
 
 STATUS_BITS = 8
+STATUS_CODE_BITS = max(Status).bit_length()
+"""How many of those a status ever sets."""
 
 
 class Beat(NamedTuple):

@@ -82,7 +82,8 @@ class GrammarDesign(Design):
         """A fresh core for one lane."""
 
     @abstractmethod
-    def lane_patience(self) -> int: ...
+    def lane_patience(self) -> int:
+        """`patience`, for one lane on the plain bus."""
 
     def estimate(self, family: str) -> Estimate:
         """One lane without the shell. It must work, roughly, for a core too large to build."""
@@ -183,10 +184,7 @@ class GrammarDesign(Design):
 
     @property
     def patience(self) -> int:  # type: ignore[override]
-        stored = self.bus.capacity if self.bus.wide or self.bus.filter else 0
-        return (
-            self.lane_patience() + 2 * stored + (0 if self.bus.plain else 8 * self.bus.width + 64)
-        )
+        return self.lane_patience() + self.bus.patience
 
     def check_accepts_something(self) -> None:
         """Refuse a core that could only reject, unless it can learn more rules."""

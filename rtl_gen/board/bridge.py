@@ -15,6 +15,19 @@ from rtl_gen.board.packets import RequestUnpacker, ResponsePacker, Stuffer
 from rtl_gen.lib.streams import beat_layout, word_layout
 
 
+def bridge_ports(input_width: int, output_width: int) -> dict[str, wiring.Member]:
+    """The UART's pins, the core's streams and reset, and two pulses for the LEDs."""
+    return {
+        "rx": In(1, init=1),
+        "tx": Out(1, init=1),
+        "requests": Out(stream.Signature(beat_layout(input_width))),
+        "responses": In(stream.Signature(word_layout(output_width))),
+        "restart": Out(1, init=1),
+        "heard": Out(1),
+        "damaged": Out(1),
+    }
+
+
 class Bridge(wiring.Component):
     """Answers each sound frame with one frame, and sends nothing unasked.
 
@@ -28,17 +41,7 @@ class Bridge(wiring.Component):
         self.output_width = output_width
         self.build_id = build_id
         self.clocks_per_bit = clocks_per_bit
-        super().__init__(
-            {
-                "rx": In(1, init=1),
-                "tx": Out(1, init=1),
-                "requests": Out(stream.Signature(beat_layout(input_width))),
-                "responses": In(stream.Signature(word_layout(output_width))),
-                "restart": Out(1, init=1),
-                "heard": Out(1),
-                "damaged": Out(1),
-            }
-        )
+        super().__init__(bridge_ports(input_width, output_width))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -11,16 +11,14 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.wire.framing import BUFFER_BYTES, CHECK_BYTES, POSITIONS
 from rtl_gen.board.packets import BYTES
+from rtl_gen.lib.memories import NO_COLLISIONS
 
 POSITION = range(POSITIONS)
 
 
 def _ring(m: Module, o: Any, head: Value, tail: Value, limit: Value, hold: Value | int = 0) -> Any:
     """Send the bytes from `tail` up to `limit` to `o`. Returns a port that writes at `head`."""
-    # No byte is read while it is written, so synthesis need not guard against that.
-    m.submodules.ring = ring = Memory(
-        shape=8, depth=BUFFER_BYTES, init=[], attrs={"no_rw_check": 1}
-    )
+    m.submodules.ring = ring = Memory(shape=8, depth=BUFFER_BYTES, init=[], attrs=NO_COLLISIONS)
     write, read = ring.write_port(), ring.read_port()
     m.d.comb += [write.addr.eq(head), read.addr.eq(tail)]
     fetched = Signal()

@@ -6,15 +6,15 @@ from typing import Any
 
 from amaranth import Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
 
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import Status
 from rtl_gen.board import uart
+from rtl_gen.board.bridge import bridge_ports
 from rtl_gen.board.hosted import in_turn
 from rtl_gen.board.packets import ResponsePacker
 from rtl_gen.lib.fifo import Fifo
-from rtl_gen.lib.streams import beat_layout, word_layout
+from rtl_gen.lib.streams import word_layout
 from rtl_gen.packets.framer import Framer
 
 QUEUE_BYTES = 2048
@@ -33,17 +33,7 @@ class RawBridge(wiring.Component):
     ) -> None:
         self._bus = bus
         self._clocks_per_bit = rx_clocks_per_bit, tx_clocks_per_bit
-        super().__init__(
-            {
-                "rx": In(1, init=1),
-                "tx": Out(1, init=1),
-                "requests": Out(stream.Signature(beat_layout(8))),
-                "responses": In(stream.Signature(word_layout(output_width))),
-                "restart": Out(1, init=1),
-                "heard": Out(1),
-                "damaged": Out(1),
-            }
-        )
+        super().__init__(bridge_ports(8, output_width))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 
 from amaranth import Cat, Const, Mux, Value
 
-from pysim.wire.protocol import STATUS_BITS, Status
-from rtl_gen.lib.intake import STATUS_SHAPE, Intake
-
-_CODE_BITS = STATUS_SHAPE[-1].bit_length()
+from pysim.wire.protocol import STATUS_BITS, STATUS_CODE_BITS, Status
+from rtl_gen.lib.intake import Intake
 
 
 def least(within: Sequence[Value], choices: Sequence[Value], otherwise: Value) -> Value:
@@ -35,7 +33,10 @@ def outcome(status: Value, within: Sequence[Value], empty_distance: int | None) 
     """The status, with the distance right above it, in as few bits as hold them."""
     width = (len(within) - 1).bit_length()
     found = [
-        Cat(Const(Status.NEAR_MISS if count else Status.ACCEPT, _CODE_BITS), Const(count, width))
+        Cat(
+            Const(Status.NEAR_MISS if count else Status.ACCEPT, STATUS_CODE_BITS),
+            Const(count, width),
+        )
         for count in range(len(within))
     ]
     early = Cat(status, Mux(status == Status.NEAR_MISS, Const(empty_distance or 0, width), 0))
@@ -43,4 +44,8 @@ def outcome(status: Value, within: Sequence[Value], empty_distance: int | None) 
 
 
 def as_word(packed: Value) -> Value:
-    return Cat(packed[:_CODE_BITS], Const(0, STATUS_BITS - _CODE_BITS), packed[_CODE_BITS:])
+    return Cat(
+        packed[:STATUS_CODE_BITS],
+        Const(0, STATUS_BITS - STATUS_CODE_BITS),
+        packed[STATUS_CODE_BITS:],
+    )

@@ -16,14 +16,13 @@ from rtl_gen.lib.classes import rectangles
 from rtl_gen.lib.result_queue import BANK_DEPTH, ResultQueue
 from rtl_gen.lib.stack import MAX_IN_REGISTERS, REGISTERS_ABOVE_RAM
 from rtl_gen.lib.streams import KIND_BITS
+from rtl_gen.lib.words import LUT_INPUTS
 
-_LUT_INPUTS = 4
 _SPEED = {"ecp5": 1.0, "gowin": 0.7, "ice40": 0.35}
-_BLOCK = {
-    "ecp5": (18_432, 36),
-    "gowin": (18_432, 36),
-    "ice40": (4_096, 16),
-}  # bits, and widest word
+_SHAPES_18K = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
+_SHAPES_4K = ((256, 16), (512, 8), (1024, 4), (2048, 2))
+BLOCK_SHAPES = {"ecp5": _SHAPES_18K, "gowin": _SHAPES_18K, "ice40": _SHAPES_4K}
+"""The depths and widths that one block RAM can have, the widest first."""
 _PIECES_PER_BLOCK = 32
 
 
@@ -45,7 +44,13 @@ class Estimate:
 
 def gate_luts(inputs: int) -> int:
     """The LUTs in a tree over this many inputs."""
-    return math.ceil(max(inputs - 1, 0) / (_LUT_INPUTS - 1))
+    return math.ceil(max(inputs - 1, 0) / (LUT_INPUTS - 1))
+
+
+def block_ram(family: str) -> tuple[int, int]:
+    """The bits in one, and in its widest word."""
+    depth, width = BLOCK_SHAPES[family][0]
+    return depth * width, width
 
 
 def clock_rate(ecp5_mhz: float, family: str) -> float:
@@ -63,7 +68,7 @@ def classes_estimate(classes: Sequence[Iterable[int]], width: int) -> Estimate:
     shapes = [rectangles(tokens) for tokens in classes]
     highs = {high for shape in shapes for high, _ in shape}
     lows = {low for shape in shapes for _, low in shape}
-    decoding = len(lows) + len(highs) * gate_luts(width - _LUT_INPUTS)
+    decoding = len(lows) + len(highs) * gate_luts(width - LUT_INPUTS)
     matching = sum(gate_luts(2 * len(shape)) for shape in shapes)
     return Estimate(lut=decoding + matching, ff=len(highs) + len(lows) + len(shapes))
 
@@ -83,7 +88,7 @@ def ram_estimate(width: int, depth: int, family: str) -> Estimate:
     if family != "ice40" and pieces < _PIECES_PER_BLOCK:
         banks = math.ceil(depth / BANK_DEPTH)
         return Estimate(lut=6 * pieces + banks + width * gate_luts(2 * banks - 1), ff=width)
-    bits, widest = _BLOCK[family]
+    bits, widest = block_ram(family)
     blocks = max(math.ceil(width / widest), math.ceil(width * depth / bits))
     return Estimate(lut=0, ff=0, bram=blocks, mhz=clock_rate(145, family))
 

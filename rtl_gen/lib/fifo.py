@@ -7,6 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from rtl_gen.lib.memories import NO_COLLISIONS
 from rtl_gen.lib.streams import SkidBuffer
 from rtl_gen.lib.words import any_of, delayed
 
@@ -26,8 +27,7 @@ class Ram(wiring.Component):
     """
 
     def __init__(self, width: int, depth: int, *, zeroed: bool = True) -> None:
-        # No word that is read while it is written is ever used.
-        self._attrs = {"no_rw_check": 1} | ({} if zeroed else {"uninitialised": 1})
+        self._attrs = NO_COLLISIONS | ({} if zeroed else {"uninitialised": 1})
         self._depth = depth
         self.latency = self.latency_for(depth)
         super().__init__(

@@ -12,9 +12,11 @@ from rtl_gen.lib.words import joined
 BANK_BITS = 144
 """A whole number of block RAMs in every family, whether they are 16, 18 or 36 bits wide."""
 
-# The schedule never uses a word that is read while it is written. Unless told so, synthesis
-# builds a bypass that takes more logic than the cell.
-_NO_COLLISIONS = {"no_rw_check": 1}
+NO_COLLISIONS = {"no_rw_check": 1}
+"""Marks a memory of which no word is used if it is read while it is written.
+
+Unless told so, synthesis builds a bypass, which can take more logic than the rest of a core.
+"""
 
 
 def bank_widths(width: int) -> list[int]:
@@ -34,7 +36,7 @@ def wide_ram(
     """The word that each bank reads."""
     words = []
     for bank, width in enumerate(bank_widths(len(bits))):
-        memory = Memory(shape=width, depth=depth, init=[], attrs=_NO_COLLISIONS)
+        memory = Memory(shape=width, depth=depth, init=[], attrs=NO_COLLISIONS)
         m.submodules[f"{name}{bank}"] = memory
         writer, reader = memory.write_port(), memory.read_port()
         m.d.comb += [

@@ -9,6 +9,7 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from rtl_gen.lib.memories import NO_COLLISIONS
 from rtl_gen.lib.words import delayed, selected
 
 MAX_IN_REGISTERS = 12
@@ -82,7 +83,7 @@ class SymbolStack(wiring.Component):
         """The top of the entries in RAM. A pop reads the one that it uncovers. Addresses wrap."""
         address_bits = (self._capacity - REGISTERS_ABOVE_RAM - 1).bit_length()
         m.submodules.ram = ram = Memory(
-            shape=len(entry), depth=1 << address_bits, init=[], attrs={"no_rw_check": 1}
+            shape=len(entry), depth=1 << address_bits, init=[], attrs=NO_COLLISIONS
         )
         writer, reader = ram.write_port(), ram.read_port()
         newest = Signal(len(entry), reset_less=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from amaranth import Cat, Const, Module, Signal, Value
 
+LUT_INPUTS = 4
 _MAX_OPERANDS = 256
 
 

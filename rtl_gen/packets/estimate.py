@@ -5,13 +5,10 @@ from __future__ import annotations
 import math
 
 from pysim.wire.bus import Bus
-from rtl_gen.lib.estimate import Estimate, clock_rate, registers
+from rtl_gen.lib.estimate import Estimate, block_ram, clock_rate, registers
 from rtl_gen.lib.fifo import PIECE_DEPTH
 from rtl_gen.packets.dealer import rotator_stages
 from rtl_gen.packets.responses import QUEUE_DEPTH
-
-_RAM_BITS = {"ecp5": 18_432, "gowin": 18_432, "ice40": 4096}
-_WIDEST_RAM = {"ecp5": 36, "gowin": 36, "ice40": 16}
 
 
 def bus_estimate(
@@ -47,7 +44,8 @@ def _skid(bits: int) -> Estimate:
 
 def _ram(bits: int, depth: int, family: str) -> Estimate:
     pieces, piece = -(-depth // PIECE_DEPTH), min(depth, PIECE_DEPTH)
-    blocks = math.ceil(bits / min(_WIDEST_RAM[family], _RAM_BITS[family] // piece)) * pieces
+    block_bits, widest = block_ram(family)
+    blocks = math.ceil(bits / min(widest, block_bits // piece)) * pieces
     choice = Estimate(bits * (pieces - 1), bits * (pieces > 1), blocks, clock_rate(140, family))
     return choice + registers(bits * (pieces + 1), family)
 

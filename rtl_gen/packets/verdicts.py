@@ -15,13 +15,11 @@ from rtl_gen.lib.copies import copies
 from rtl_gen.lib.fifo import RingBuffer
 from rtl_gen.lib.intake import STATUS_SHAPE
 from rtl_gen.lib.streams import word_layout
-from rtl_gen.lib.words import any_of, delayed
+from rtl_gen.lib.words import LUT_INPUTS, any_of, delayed
 from rtl_gen.packets.beats import packet_layout
 from rtl_gen.packets.dealer import Dealer
 from rtl_gen.packets.framer import Framer
 from rtl_gen.packets.scheduler import Frontier
-
-_LUT_INPUTS = 4
 
 
 class CellLane(wiring.Component):
@@ -91,7 +89,7 @@ class WideVerdicts(wiring.Component):
         statuses: list[Value] = [lane.status for lane in lanes]
         latency = dealer.latency + original.latency
         while len(statuses) > 1:
-            groups = (statuses[n : n + _LUT_INPUTS] for n in range(0, len(statuses), _LUT_INPUTS))
+            groups = (statuses[n : n + LUT_INPUTS] for n in range(0, len(statuses), LUT_INPUTS))
             statuses = [delayed(m, any_of(group), "status") for group in groups]
             latency += 1
         at = delayed(m, dealer.turn.at, "at", latency, reset=True)

@@ -12,7 +12,7 @@ from pysim import fixed
 from pysim.arch.dynamic.settings import WEIGHT_BITS, FixedArithmetic
 from rtl_gen.arch.dynamic.levels import PRIMED
 from rtl_gen.lib.fixed import sum_tree
-from rtl_gen.lib.words import delayed, selected
+from rtl_gen.lib.words import delayed, lowest_bit, selected
 
 
 class Potentials:
@@ -48,11 +48,11 @@ class Contest(wiring.Component):
         m = Module()
         leader, others = Signal.like(self.primed), Signal.like(self.primed)
         m.d.comb += [
-            leader.eq(_lowest(self.primed)),
+            leader.eq(lowest_bit(self.primed)),
             others.eq(self.primed & ~leader),
             self.contested.eq(others.any()),
         ]
-        runner_up = _lowest(others)
+        runner_up = lowest_bit(others)
         leading = self._less(m, self._leading, self._trailing, runner_up, "leading")
         trailing = self._less(m, self._trailing, self._leading, leader, "trailing")
         # The first step of a contest is looked up, which leaves a clock to fetch the weights.
@@ -89,7 +89,3 @@ class Contest(wiring.Component):
 
 def _positive(value: Value) -> Value:
     return ~value[-1] & value.any()
-
-
-def _lowest(bits: Value) -> Value:
-    return Cat(bit & ~bits[:place].any() for place, bit in enumerate(bits))

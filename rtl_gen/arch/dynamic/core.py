@@ -15,6 +15,7 @@ from rtl_gen.arch.dynamic.recruiter import Recruiter
 from rtl_gen.arch.dynamic.spare import TemplateBank
 from rtl_gen.arch.dynamic.units import Units
 from rtl_gen.arch.network.loader import Loader
+from rtl_gen.lib.intake import STATUS_SHAPE
 from rtl_gen.lib.sender import Sender
 from rtl_gen.lib.streams import Core
 from rtl_gen.lib.words import any_of, delayed, gathered, selected
@@ -29,7 +30,7 @@ class DynamicCore(Core):
     def __init__(self, design: GrammarDesign, layout: Layout, order: MatchOrder) -> None:
         super().__init__(design.input_width, design.output_width)
         self._design, self._layout, self._order = design, layout, order
-        self._status = Signal(range(max(Status) + 1))
+        self._status = Signal(STATUS_SHAPE)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -17,7 +17,7 @@ from pysim.grammar.lowering.pipeline import Effect
 from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.names import rule_named
 from pysim.wire import requests as wire
-from pysim.wire.protocol import Request, Response, Status, status_of
+from pysim.wire.protocol import STATUS_CODE_BITS, Request, Response, Status, status_of
 from rtl_gen.arch.base import GrammarDesign, Reading
 from rtl_gen.arch.folded.core import FoldedCore, Parts
 from rtl_gen.arch.folded.estimate import lane_estimate
@@ -75,7 +75,7 @@ class FoldedDesign(GrammarDesign):
 
     @property
     def output_bits(self) -> int:
-        status = max(Status).bit_length()
+        status = STATUS_CODE_BITS
         if not self.reported:
             return status
         field = self.max_len.bit_length()

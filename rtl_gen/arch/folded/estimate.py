@@ -11,6 +11,7 @@ from pysim.arch.folded.cell import Cell
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.folded.core import RESULT_LATENCY, Parts
 from rtl_gen.lib.estimate import (
+    BLOCK_SHAPES,
     Estimate,
     clock_rate,
     gate_luts,
@@ -20,11 +21,6 @@ from rtl_gen.lib.estimate import (
 )
 from rtl_gen.lib.intake import Intake
 from rtl_gen.lib.memories import bank_widths
-
-# The depths and widths that one block RAM can have.
-_SHAPES_18K = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1))
-_SHAPES_4K = ((256, 16), (512, 8), (1024, 4), (2048, 2))
-_SHAPES = {"ecp5": _SHAPES_18K, "gowin": _SHAPES_18K, "ice40": _SHAPES_4K}
 
 # Yosys gives a memory the form that costs least, by these figures from its libraries.
 _BLOCK_COST = {"ecp5": 128, "gowin": 128, "ice40": 64}
@@ -88,7 +84,8 @@ def _control(design: GrammarDesign, parts: Parts, family: str) -> Estimate:
 
 def _blocks(depth: int, width: int, family: str) -> tuple[int, int]:
     """The fewest block RAMs for a memory, and how many of them are stacked for its depth."""
-    stacks = ((math.ceil(depth / rows), math.ceil(width / bits)) for rows, bits in _SHAPES[family])
+    shapes = BLOCK_SHAPES[family]
+    stacks = ((math.ceil(depth / rows), math.ceil(width / bits)) for rows, bits in shapes)
     return min((stacked * beside, stacked) for stacked, beside in stacks)
 
 

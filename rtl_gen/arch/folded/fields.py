@@ -20,6 +20,7 @@ from rtl_gen.arch.fields import FieldsDesign
 from rtl_gen.arch.folded.design import FoldedDesign
 from rtl_gen.arch.options import Options
 from rtl_gen.lib.estimate import Estimate
+from rtl_gen.lib.intake import STATUS_SHAPE
 from rtl_gen.lib.streams import Core, SkidBuffer
 from rtl_gen.lib.words import any_of, lowest_bit, selected
 
@@ -105,7 +106,7 @@ class FieldPicker(Core):
         word, paths, field = buffer.o.payload, len(self._slots.reported), self._slots.field_bits
         start, length = word.data[: self._bits], word.data[field:][: self._bits]
 
-        status, at = Signal(range(max(Status) + 1)), Signal(self._bits)
+        status, at = Signal(STATUS_SHAPE), Signal(self._bits)
         begun, closing, owed = Signal(), Signal(), Signal(paths)
         lengths = Signal(data.ArrayLayout(self._bits, paths))
         free_from = Signal.like(lengths)

@@ -15,7 +15,7 @@ from pysim.grammar.lowering.pushdown import to_pushdown
 from pysim.grammar.model import Sentence
 from pysim.grammar.state_names import StateName, state_names
 from pysim.graphs import set_bits
-from pysim.wire.protocol import Request, Response, Status
+from pysim.wire.protocol import STATUS_CODE_BITS, Request, Response
 from pysim.wire.requests import request_for
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.pushdown.cell import PushdownCell, cell_latency
@@ -80,8 +80,7 @@ class PushdownDesign(GrammarDesign):
         return list(equations(self.automaton, names, self.grammar.alphabet))
 
     def check_size(self) -> None:
-        """The compiler refuses what is too large."""
-        assert self.automaton
+        _ = self.automaton  # the compiler refuses what is too large
 
     def parser(self) -> Callable[[Sentence], Response]:
         return lambda sentence: [verdict(self.automaton, self.capacity, (t for (t,) in sentence))]
@@ -105,7 +104,7 @@ class PushdownDesign(GrammarDesign):
 
     @property
     def output_bits(self) -> int:
-        return max(Status).bit_length()
+        return STATUS_CODE_BITS
 
     def cell_estimate(self, family: str) -> Estimate:
         return cell_estimate(self.automaton, self.watches, self.input_width, self.capacity, family)

@@ -12,7 +12,7 @@ from pysim.arch.stream.schedule import Schedule, schedule
 from pysim.grammar.lowering.pipeline import Effect, Lowered, lower
 from pysim.grammar.state_names import StateName
 from pysim.wire.limits import span_limit
-from pysim.wire.protocol import Status
+from pysim.wire.protocol import STATUS_CODE_BITS, Status
 from rtl_gen.arch.base import GrammarDesign
 from rtl_gen.arch.stream.cell import ColumnCell
 from rtl_gen.arch.stream.estimate import column_estimate, column_estimate_by_terms
@@ -69,7 +69,7 @@ class StreamDesign(GrammarDesign):
 
     @property
     def output_bits(self) -> int:
-        return max(Status).bit_length()
+        return STATUS_CODE_BITS
 
     def estimate(self, family: str) -> Estimate:
         if self.lowered.terms > MAX_TERMS:
