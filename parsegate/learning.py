@@ -14,7 +14,8 @@ from pysim.arch.dynamic.growing import with_words
 from pysim.arch.dynamic.settings import choose_dynamics
 from pysim.arch.dynamic.templates import NO_SYMBOL
 from pysim.grammar.sentences import Encoded, SentenceLike, encode_all
-from pysim.results.learned import Learned, count_wins, longest_fitting, teach_model
+from pysim.results.learned import Learned
+from pysim.results.teaching import count_wins, longest_fitting, teach_model
 from pysim.text.files import PathLike
 from pysim.wire.limits import checked_limit
 

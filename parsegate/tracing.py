@@ -112,8 +112,8 @@ def trace_pushdown(
         grammar, arch="pushdown", capture=capture, max_depth=max_depth, max_len=max_len
     )
     assert isinstance(core, PushdownDesign)
-    reading = core.read(core.golden()(request_for(encoded.sentence)))
-    result = Result(grammar, encoded, capture=core.paths, **reading._asdict())
+    sent = core.read(core.golden()(request_for(encoded.sentence)))
+    result = Result(grammar, encoded, capture=core.paths, **sent._asdict())
     tagged = core.tagged if isinstance(core, TaggedDesign) else None
     names = core.states()
     return PushdownTrace(result, tokens, core.automaton, names, core.capacity, tagged, core.paths)

@@ -12,6 +12,7 @@ from amaranth.lib import wiring
 from pysim.grammar.state_names import StateName
 from pysim.wire.bus import PLAIN, Bus
 from pysim.wire.protocol import Request, Response
+from pysim.wire.stimulus import packet_requests
 from rtl_gen.lib.streams import Core
 from rtl_gen.shell import Shell
 
@@ -67,7 +68,7 @@ class Design(ABC):
     def shell_requests(self, count: int, seed: int) -> list[Request]:
         """`test_requests` and their `witnesses`, as the ports can carry them."""
         requests = self.test_requests(count, seed)
-        return self.bus.test_requests(self.witnesses(requests) + requests, seed)
+        return packet_requests(self.bus, self.witnesses(requests) + requests, seed)
 
     def witnesses(self, requests: Sequence[Request]) -> list[Request]:
         """What must be added to these so that no core passes by always giving one verdict."""

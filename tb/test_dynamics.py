@@ -72,7 +72,7 @@ def test_spare_rules_at_every_clock_and_in_every_response(seed):
     binary = (rng.choice(roles.parents), tuple(rng.choices(roles.children, k=2)))
     held = [binary, None, (rng.choice(roles.parents), (rng.choice(roles.words),))]
     sentence = [[rng.randrange(design.grammar.alphabet.size)] for _ in range(4)]
-    circuit = design.chip().templates.circuit_for(held)
+    circuit = design.model().templates.circuit_for(held)
     model = list(Settling.of(design.network, circuit, sentence).run())
     watched = watch_potentials(design, sentence, len(model) + 1, "amaranth", held)
     assert np.array_equal(list(watched), [*model, model[-1]])

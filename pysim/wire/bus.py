@@ -6,7 +6,6 @@ a filter is its verdict, and then the bytes that it passes.
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -18,7 +17,6 @@ MAX_WIDTH = 64
 MAX_USER_BITS = 256
 MAX_OFFSET = 65_535
 BUFFER_BEATS = (64, 65_536)
-_LONGEST_TEST = 32_768  # bytes; a simulator spends a clock on each
 
 
 class Transfer(NamedTuple):
@@ -111,23 +109,24 @@ class Bus:
 
     def packet(self, request: Request) -> bytes:
         """The bytes that carry a request, with the delimiter."""
-        if fault := self._fault(request):
+        if fault := self.fault(request):
             raise ParsegateError(fault)
         ending = [] if self.delimiter is None else [self.delimiter]
-        return bytes([*_bytes_in(request), *ending])
+        return bytes([*bytes_in(request), *ending])
 
     def checked(self, request: Request) -> Request:
         if not self.plain:
             self.packet(request)
         return request
 
-    def _fault(self, request: Request) -> str | None:
+    def fault(self, request: Request) -> str | None:
+        """Why a packet cannot carry this request, if so."""
         if [kind for _, kind in request] == [Kind.EMPTY]:
             if self.filter and not self.wide and self.delimiter is None:
                 return "a filter has no empty packet without --width or --delimiter"
         elif any(kind != Kind.TOKEN for _, kind in request):
             return "with --width, --filter, --offset or --delimiter, a position has only one byte"
-        elif self.delimiter in _bytes_in(request):
+        elif self.delimiter in bytes_in(request):
             return f"a sentence cannot hold the delimiter, {self.delimiter:#04x}"
         return None
 
@@ -155,7 +154,7 @@ class Bus:
             packet = self.packet(request)
             if self.filter and len(packet) > self.capacity:
                 return [Status.TOO_LONG]
-            response = parse(_request_for(_bytes_in(request)[self.offset :]))
+            response = parse(request_of(bytes_in(request)[self.offset :]))
             if not self.filter:
                 return response
             status = status_of(response)
@@ -163,34 +162,14 @@ class Bus:
 
         return parse if self.plain else respond
 
-    def test_requests(self, sentences: list[Request], seed: int) -> list[Request]:
-        """As many packets: the sentences behind headers, and some that try the bus's own limits."""
-        if self.plain:
-            return sentences
-        rng = random.Random(seed)
-        usable = [byte for byte in range(0x100) if byte != self.delimiter]
-        packets = [
-            rng.choices(usable, k=self.offset)
-            + [byte for byte in _bytes_in(sentence) if byte != self.delimiter]
-            for sentence in sentences
-        ]
-        lengths = [self.offset // 2, self.offset]
-        if (self.filter or self.wide) and self.capacity <= _LONGEST_TEST:
-            lengths.append(self.capacity + 2 * self.width)
-        # The bench sends the later cases only once.
-        for index, length in zip(range(len(packets) - 2, 2, -2), lengths, strict=False):
-            packets[index] = rng.choices(usable, k=length)
-        requests = map(_request_for, packets)
-        return [_request_for(usable[:1]) if self._fault(each) else each for each in requests]
-
 
 PLAIN = Bus()
 BUS_OPTIONS = tuple(each.name for each in fields(Bus) if each.compare)
 
 
-def _bytes_in(request: Request) -> list[int]:
+def bytes_in(request: Request) -> list[int]:
     return [data for data, kind in request if kind == Kind.TOKEN]
 
 
-def _request_for(packet: Iterable[int]) -> Request:
+def request_of(packet: Iterable[int]) -> Request:
     return [Beat(byte) for byte in packet] or [Beat(0, Kind.EMPTY)]

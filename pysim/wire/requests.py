@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
-import random
-from collections.abc import Iterator
-
-from pysim.grammar.model import Alphabet, Grammar, Sentence
-from pysim.grammar.sampling import Sampler
+from pysim.grammar.model import Alphabet, Sentence
 from pysim.grammar.sentences import to_text, token_name
-from pysim.wire.limits import span_limit
 from pysim.wire.protocol import Beat, Kind, Request, Status, bus_width
-
-UNLIMITED_TEST_LEN = 80
 
 
 def token_width(alphabet: Alphabet) -> int:
@@ -64,47 +56,3 @@ def describe(alphabet: Alphabet, request: Request) -> str:
         token_name(alphabet, data) + endings[kind] if kind in endings else f"<{kind.name}> "
         for data, kind in request
     ).rstrip()
-
-
-def varied_requests(grammar: Grammar, max_len: int | None, count: int, seed: int) -> list[Request]:
-    """Sentences and near misses, a fifth of them odd, and then requests that are malformed."""
-    rng = random.Random(seed)
-    length = span_limit(max_len) or UNLIMITED_TEST_LEN
-    overlong = (max_len or length) + 1
-    sampler = Sampler(grammar, length, seed)
-    numbers = range(1 << token_width(grammar.alphabet))
-    unknown = numbers[grammar.alphabet.size :] or numbers
-
-    def sample() -> list[int]:
-        return sampler.sentence() or rng.choices(numbers[: grammar.alphabet.size + 1], k=1)
-
-    def long_sample() -> list[int]:
-        """Most units serve only the longest sentences."""
-        return max(sample(), sample(), sample(), key=len)
-
-    def damaged(tokens: list[int]) -> list[int]:
-        return sampler.mutate(tokens) if grammar.alphabet.size else tokens
-
-    def odd(tokens: list[int]) -> Iterator[Sentence]:
-        others = sample()
-        yield [[token, rng.choice(others)] for token in damaged(tokens) or tokens]
-        yield [[token] for token in itertools.islice(itertools.cycle(tokens), overlong)]
-        at = rng.randrange(len(tokens))
-        yield [[rng.choice(unknown) if i == at else token] for i, token in enumerate(tokens)]
-        yield []
-        yield [list(choices) for choices in zip(long_sample(), long_sample(), strict=False)]
-        yield [rng.sample([token, rng.choice(numbers), rng.choice(others)], 3) for token in tokens]
-        yield [[token] for token in rng.choices(tokens, k=3 * length) + tokens]
-
-    sentences: list[Sentence] = []
-    while len(sentences) < count:
-        for unusual in odd(sample()):
-            plain = [sample(), damaged(sample()), long_sample(), damaged(long_sample())]
-            sentences += [*([[token] for token in tokens] for tokens in plain), unusual]
-    requests: list[Request] = [request_for(sentence) for sentence in sentences[:count]]
-    for index, kind in zip(range(count - 2, count // 2, -2), list(Kind)[:0:-1], strict=False):
-        beats = request_for([[token] for token in sample()])
-        at = -1 if kind == Kind.ALTERNATIVE else rng.randrange(len(beats))
-        beats[at] = beats[at]._replace(kind=kind)
-        requests[index] = beats
-    return requests

@@ -21,6 +21,7 @@ from pysim.wire import requests as wire
 from pysim.wire.bus import Bus
 from pysim.wire.fields import MAX_CAPTURES
 from pysim.wire.protocol import STATUS_BITS, Kind, Request, Response, Status, status_of
+from pysim.wire.stimulus import varied_requests
 from pysim.witnesses import missing_verdicts
 from rtl_gen.arch.options import Options
 from rtl_gen.arch.registry import Architecture, smaller_than, stored_as
@@ -29,13 +30,13 @@ from rtl_gen.lib.estimate import Estimate
 from rtl_gen.lib.lanes import Lanes
 from rtl_gen.lib.streams import Core
 from rtl_gen.packets.responses import WideResponses
-from rtl_gen.packets.shell import Narrow, PacketShell
+from rtl_gen.packets.shell import NarrowParser, PacketShell
 from rtl_gen.packets.verdicts import CellLane, WideVerdicts
 
 _ONLY_A_STATUS = "The response is one word: the status."
 
 
-class Reading(NamedTuple):
+class DecodedResponse(NamedTuple):
     """What a response says."""
 
     status: Status
@@ -139,8 +140,8 @@ class GrammarDesign(Design):
         accepts = Recogniser(self.grammar).accepts
         return lambda sentence: [Status.ACCEPT if accepts(sentence) else Status.REJECT]
 
-    def read(self, response: Response) -> Reading:
-        return Reading(status_of(response))
+    def read(self, response: Response) -> DecodedResponse:
+        return DecodedResponse(status_of(response))
 
     def tables(self) -> dict[str, list[str]]:
         return {"token": list(self.grammar.alphabet.words or ())}
@@ -228,7 +229,7 @@ class GrammarDesign(Design):
         if bus.plain:
             return super().shell()
         if not bus.wide:
-            return PacketShell(Narrow(self.core(), bus), bus)
+            return PacketShell(NarrowParser(self.core(), bus), bus)
         if not self.sends_only_status:
             return PacketShell(WideResponses(self.lane, self.output_width, bus), bus)
         return PacketShell(WideVerdicts(self._cell_lane, bus), bus)
@@ -252,7 +253,7 @@ class GrammarDesign(Design):
         return wire.early_status(request, alphabet, max_len, self.accepts_empty)
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
-        return wire.varied_requests(self.grammar, self.options.max_len, count, seed)
+        return varied_requests(self.grammar, self.options.max_len, count, seed)
 
     def witnesses(self, requests: Sequence[Request]) -> list[Request]:
         return list(missing_verdicts(self._sendable, self.options.max_len, requests))

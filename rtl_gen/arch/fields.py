@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pysim.grammar.captures import path_name
 from pysim.wire.fields import FieldWords, SidebandWords
 from pysim.wire.protocol import Response, Status, status_of
-from rtl_gen.arch.base import GrammarDesign, Reading
+from rtl_gen.arch.base import DecodedResponse, GrammarDesign
 from rtl_gen.design import Datasheet
 
 
@@ -25,14 +25,14 @@ class FieldsDesign(GrammarDesign):
     def response_notes(self) -> Sequence[str]:  # type: ignore[override]
         return [*self.words.notes, *(f"Note: {remark}." for remark in self.remarks)]
 
-    def read(self, response: Response) -> Reading:
+    def read(self, response: Response) -> DecodedResponse:
         status, words = status_of(response[-1:]), self.words
         fields = (words.fields(response) if status == Status.ACCEPT else []) if self.paths else None
         if isinstance(words, SidebandWords):
-            return Reading(status, fields=fields)
+            return DecodedResponse(status, fields=fields)
         position = words.position(response[-1]) if words.locate else None
         matched = response[-1] >> words.matched_shift if words.starts else None
-        return Reading(status, fields=fields, position=position, matched=matched)
+        return DecodedResponse(status, fields=fields, position=position, matched=matched)
 
     def tables(self) -> dict[str, list[str]]:
         sent = isinstance(self.words, FieldWords) and self.words.starts

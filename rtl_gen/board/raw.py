@@ -10,8 +10,8 @@ from amaranth.lib import data, stream, wiring
 from pysim.wire.bus import Bus
 from pysim.wire.protocol import Status
 from rtl_gen.board import uart
+from rtl_gen.board.adapter import in_turn
 from rtl_gen.board.bridge import bridge_ports
-from rtl_gen.board.hosted import in_turn
 from rtl_gen.board.packets import ResponsePacker
 from rtl_gen.lib.fifo import Fifo
 from rtl_gen.lib.streams import word_layout

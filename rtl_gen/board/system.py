@@ -10,8 +10,8 @@ from amaranth.lib.wiring import In, Out
 
 from pysim.errors import Location, ParsegateError
 from pysim.wire.fields import FIELD_WORD
+from rtl_gen.board.adapter import BundleAdapter
 from rtl_gen.board.bridge import Bridge
-from rtl_gen.board.hosted import Hosted
 from rtl_gen.board.leds import LEDS, StatusLeds
 from rtl_gen.board.raw import RawBridge
 from rtl_gen.bundle.identity import current_build_id
@@ -48,7 +48,7 @@ class System(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.hosted = core = Hosted(self.manifest)
+        m.submodules.hosted = core = BundleAdapter(self.manifest)
         m.submodules.bridge = bridge = self._bridge(core)
         wiring.connect(m, bridge.requests, core.i)
         wiring.connect(m, core.o, responses := bridge.responses)
@@ -71,7 +71,7 @@ class System(wiring.Component):
         ]
         return m
 
-    def _bridge(self, core: Hosted) -> Bridge | RawBridge:
+    def _bridge(self, core: BundleAdapter) -> Bridge | RawBridge:
         manifest, clocks_per_bit = self.manifest, self.hertz / self.baud
         if self.raw_baud is None:
             return Bridge(core.input_width, core.output_width, manifest.build_id, clocks_per_bit)

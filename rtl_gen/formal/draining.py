@@ -15,7 +15,7 @@ import numpy as np
 from rtl_gen.formal.deadline import InconclusiveError
 from rtl_gen.formal.graph import FALSE, TRUE, Bits, bits, looked_up
 from rtl_gen.formal.host import bus_inputs
-from rtl_gen.formal.induction import Rest
+from rtl_gen.formal.induction import Invariant
 from rtl_gen.formal.netlist import Netlist, Ports
 from rtl_gen.formal.solver import Solver
 from rtl_gen.formal.ternary import BeatMachine
@@ -130,12 +130,12 @@ class DrainedCore:
                 return clock
         raise InconclusiveError("a request of one token gets no response")
 
-    def _rest(self) -> Rest:
+    def _rest(self) -> Invariant:
         """Constants and equalities that hold when first drained, and again after any beat."""
         graph, rng = self._graph, np.random.default_rng(0)
         examples = [graph.evaluate(self._first, bits([]))]
         while True:
-            rest = Rest(graph, np.ones(len(self._first), np.bool_), examples)
+            rest = Invariant(graph, np.ones(len(self._first), np.bool_), examples)
             ends = [self._first, *(self._drained(rest.state, [b]).state for b in self._beats)]
             departures = [graph.any(rest.departures(end)) for end in ends]
             if (solution := self._solver.satisfy([graph.any(departures)])) is None:

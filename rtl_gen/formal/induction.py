@@ -14,11 +14,11 @@ from rtl_gen.formal.host import Case
 Mask = NDArray[np.bool_]
 
 
-class Rest:
+class Invariant:
     """The states that keep every constant and every equality of registers seen so far.
 
-    A queue's two pointers are equal, say, and a state machine is idle. The examples give the values
-    of the `watched` registers. The others may hold anything.
+    This is register correspondence: a queue's two pointers are equal, say, and a state machine is
+    idle. The examples give the values of the `watched` registers. The others may hold anything.
     """
 
     def __init__(self, graph: LogicGraph, watched: Mask, examples: Sequence[Bits]) -> None:
@@ -52,7 +52,7 @@ def check_in_any_order(checker: Checker, cases: Sequence[Case]) -> CaseRun | Non
     """
     while True:
         examples = [np.frombuffer(example, np.int32) for example in sorted(checker.end_states)]
-        rest = Rest(checker.graph, checker.has_reset, examples)
+        rest = Invariant(checker.graph, checker.has_reset, examples)
         steps = [(Case([]), checker.after_reset), (Case([], settling=1), rest.state)]
         steps += [(case, rest.state) for case in cases]
         runs = (checker.check(case, start, rest.departures) for case, start in steps)

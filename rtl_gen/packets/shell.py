@@ -17,7 +17,7 @@ from rtl_gen.packets.framer import Framer
 from rtl_gen.shell import FILTER_PORTS, shell_ports, word_ports
 
 
-class Narrow(wiring.Component):
+class NarrowParser(wiring.Component):
     """One core, for packets of a byte a beat. It adds two clocks; `i.ready` is a register."""
 
     def __init__(self, core: Core, bus: Bus) -> None:

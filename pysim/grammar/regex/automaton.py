@@ -17,9 +17,8 @@ from pysim.grammar.regex.program import Instruction, Program
 
 MAX_STEPS = 1_000_000
 
-_Thread = tuple[
-    Instruction, Instruction | None
-]  # a place, and the group's end that is enough to reach
+_Thread = tuple[Instruction, Instruction | None]
+"""A place in the program, and the end of an atomic group if reaching that counts as success."""
 
 
 class _Term(NamedTuple):
@@ -52,9 +51,9 @@ class _State(NamedTuple):
 class Automaton:
     """States are numbers, from 0 for the entry; `moves[state][c]` follows the class `c`.
 
-    A match may end in `finals`, if the text ends too. Given `beyond`, each final state has in
-    `sequels` a state from which to read on: coming to one of `spoilt` then shows that the match
-    would not have ended where it did. A pattern that `is_token` cannot see what precedes it.
+    A match may end in `finals`, if the text ends too. With `beyond`, `sequels` gives for each final
+    state another, from which to read the text after the match. If that leads to one of `spoilt`,
+    `re` would have taken a longer match. A pattern that `is_token` cannot see what precedes it.
     """
 
     def __init__(self, pattern: Part, *, is_token: bool = False, beyond: bool = False) -> None:

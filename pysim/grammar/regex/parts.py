@@ -32,19 +32,19 @@ class Characters:
 
 
 @dataclass(frozen=True)
-class Series:
+class Concat:
     items: tuple[Part, ...]
 
 
 @dataclass(frozen=True)
-class Either:
+class Alternation:
     """The options, in the order in which they are tried."""
 
     items: tuple[Part, ...]
 
 
 @dataclass(frozen=True)
-class Loop:
+class Repetition:
     item: Part
     least: int
     most: int | None
@@ -52,35 +52,44 @@ class Loop:
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedGroup:
     item: Part
     name: str
 
 
 @dataclass(frozen=True)
-class Atomic:
+class AtomicGroup:
     """Only the match that is found first."""
 
     item: Part
 
 
 @dataclass(frozen=True)
-class Ahead:
+class LookAhead:
     item: Part
     negated: bool = False
 
 
 @dataclass(frozen=True)
-class Behind:
+class LookBehind:
     ranges: Ranges
     negated: bool = False
 
 
-Part = Characters | Series | Either | Loop | Named | Atomic | Ahead | Behind
+Part = (
+    Characters
+    | Concat
+    | Alternation
+    | Repetition
+    | NamedGroup
+    | AtomicGroup
+    | LookAhead
+    | LookBehind
+)
 
-_TEXT_START, _LINE_START = Behind(ANY, True), Behind(NOT_NEWLINE, True)
-_TEXT_END, _LINE_END = Ahead(Characters(ANY), True), Ahead(Characters(NOT_NEWLINE), True)
-_LAST_LINE_END = Ahead(Series((Loop(Characters(((10, 10),)), 0, 1), _TEXT_END)))
+_TEXT_START, _LINE_START = LookBehind(ANY, True), LookBehind(NOT_NEWLINE, True)
+_TEXT_END, _LINE_END = LookAhead(Characters(ANY), True), LookAhead(Characters(NOT_NEWLINE), True)
+_LAST_LINE_END = LookAhead(Concat((Repetition(Characters(((10, 10),)), 0, 1), _TEXT_END)))
 
 
 def parse(pattern: str) -> Part:
@@ -100,9 +109,9 @@ def walk(part: Part) -> Iterator[Part]:
     stack = [part]
     while stack:
         yield (part := stack.pop())
-        if isinstance(part, Series | Either):
+        if isinstance(part, Concat | Alternation):
             stack += part.items
-        elif not isinstance(part, Characters | Behind):
+        elif not isinstance(part, Characters | LookBehind):
             stack.append(part.item)
 
 
@@ -111,15 +120,15 @@ def without_outer_anchors(part: Part, *, first: bool = True, last: bool = True) 
     if (first and part in (_TEXT_START, _LINE_START)) or (
         last and part in (_TEXT_END, _LINE_END, _LAST_LINE_END)
     ):
-        return Series(())
-    if isinstance(part, Named):
-        return Named(without_outer_anchors(part.item, first=first, last=last), part.name)
-    if not isinstance(part, Series | Either):
+        return Concat(())
+    if isinstance(part, NamedGroup):
+        return NamedGroup(without_outer_anchors(part.item, first=first, last=last), part.name)
+    if not isinstance(part, Concat | Alternation):
         return part
     items = list(part.items)
     for index, item in enumerate(items):
-        begins = first and (isinstance(part, Either) or index == 0)
-        ends = last and (isinstance(part, Either) or index == len(items) - 1)
+        begins = first and (isinstance(part, Alternation) or index == 0)
+        ends = last and (isinstance(part, Alternation) or index == len(items) - 1)
         if begins or ends:
             items[index] = without_outer_anchors(item, first=begins, last=ends)
     return type(part)(tuple(items))
@@ -134,7 +143,7 @@ class _Translator:
     def row(self, items: Any, flags: int) -> Part:
         names = {number: name for name, number in items.state.groupdict.items()}
         parts = tuple([self._part(item, flags, names) for item in items])
-        return parts[0] if len(parts) == 1 else Series(parts)
+        return parts[0] if len(parts) == 1 else Concat(parts)
 
     def _part(self, item: tuple[Any, Any], flags: int, names: dict[int, str]) -> Part:
         kind, value = item[0].name, item[1]
@@ -143,42 +152,42 @@ class _Translator:
                 self._sets[key] = Characters(matched_by(item, flags))
             return self._sets[key]
         if kind == "BRANCH":
-            return Either(tuple([self.row(option, flags) for option in value[1]]))
+            return Alternation(tuple([self.row(option, flags) for option in value[1]]))
         if kind == "SUBPATTERN":
             number, added, removed, items = value
             if added & parser.TYPE_FLAGS:
                 flags &= ~parser.TYPE_FLAGS
             inner = self.row(items, (flags | added) & ~removed)
-            return Named(inner, names[number]) if number in names else inner
+            return NamedGroup(inner, names[number]) if number in names else inner
         if kind.endswith("_REPEAT"):
             least, most, inner = value[0], value[1], self.row(value[2], flags)
             most = None if most == parser.MAXREPEAT else most
             if kind == "POSSESSIVE_REPEAT":
-                return Atomic(Loop(Atomic(inner), least, most))
-            return Loop(inner, least, most, kind == "MIN_REPEAT")
+                return AtomicGroup(Repetition(AtomicGroup(inner), least, most))
+            return Repetition(inner, least, most, kind == "MIN_REPEAT")
         if kind == "ATOMIC_GROUP":
-            return Atomic(self.row(value, flags))
+            return AtomicGroup(self.row(value, flags))
         return self._condition(kind, value, flags)
 
     def _condition(self, kind: str, value: Any, flags: int) -> Part:
         if kind == "AT":
             return _anchor(value.name, flags)
         if kind == "FAILURE":
-            return Either(())
+            return Alternation(())
         if not kind.startswith("ASSERT"):
             raise self._error("back-references are not supported: no grammar can hold them")
         direction, items = value
         if direction > 0:
-            return Ahead(self.row(items, flags), kind == "ASSERT_NOT")
+            return LookAhead(self.row(items, flags), kind == "ASSERT_NOT")
         index, self._behinds = self._behinds, self._behinds + 1
         inner = self.row(items, flags)
-        options: Iterable[Part] = inner.items if isinstance(inner, Either) else [inner]
+        options: Iterable[Part] = inner.items if isinstance(inner, Alternation) else [inner]
         ranges: list[tuple[int, int]] = []
         for option in options:
             if not isinstance(option, Characters):
                 raise self._error("a look-behind may only hold one character", "behind", index)
             ranges += option.ranges
-        return Behind(tuple(ranges), kind == "ASSERT_NOT")
+        return LookBehind(tuple(ranges), kind == "ASSERT_NOT")
 
     def _error(self, message: str, kind: str = "reference", index: int = 0) -> PatternError:
         places = [mark.start() for mark in _MARKS.finditer(self._pattern) if mark[kind]]
@@ -193,8 +202,11 @@ def _anchor(name: str, flags: int) -> Part:
         return _TEXT_END if name != "AT_END" else _LINE_END if lines else _LAST_LINE_END
     word, differs = category(r"\w", flags & re.ASCII), name == "AT_BOUNDARY"
     sides = [
-        Series((Behind(word, no), Ahead(Characters(word), no != differs))) for no in (False, True)
+        Concat((LookBehind(word, no), LookAhead(Characters(word), no != differs)))
+        for no in (False, True)
     ]
     if differs or re.fullmatch(r"\B", ""):  # which depends on the version of Python
-        return Either(tuple(sides))
-    return Series((Either(tuple(sides)), Either((Behind(ANY), Ahead(Characters(ANY))))))
+        return Alternation(tuple(sides))
+    return Concat(
+        (Alternation(tuple(sides)), Alternation((LookBehind(ANY), LookAhead(Characters(ANY)))))
+    )

@@ -37,9 +37,11 @@ class Program:
     """Sets of classes are held as the bits of an integer."""
 
     def __init__(self, pattern: parts.Part) -> None:
-        leaves = [p for p in parts.walk(pattern) if isinstance(p, parts.Characters | parts.Behind)]
+        leaves = [
+            p for p in parts.walk(pattern) if isinstance(p, parts.Characters | parts.LookBehind)
+        ]
         self.classes, self._masks = _classes(list(dict.fromkeys(leaf.ranges for leaf in leaves)))
-        self.behinds = {self._masks[p.ranges] for p in leaves if isinstance(p, parts.Behind)}
+        self.behinds = {self._masks[p.ranges] for p in leaves if isinstance(p, parts.LookBehind)}
         self._budget = MAX_NODES
         self.entry = self._node(pattern, Instruction("stop"), None)
 
@@ -50,27 +52,29 @@ class Program:
         match part:
             case parts.Characters(ranges):
                 return Instruction("read", (then,), classes=self._masks[ranges])
-            case parts.Behind(ranges, negated):
+            case parts.LookBehind(ranges, negated):
                 return Instruction("behind", (then,), classes=self._masks[ranges], negated=negated)
-            case parts.Ahead(item, negated):
+            case parts.LookAhead(item, negated):
                 body = self._node(item, Instruction("accept"), None)
                 return Instruction("ahead", (then,), body, negated=negated)
-            case parts.Series(items):
+            case parts.Concat(items):
                 for item in reversed(items):
                     then = self._node(item, then, close)
                 return then
-            case parts.Either(items):
+            case parts.Alternation(items):
                 return Instruction(
                     "split", tuple([self._node(i, then, close) for i in items]), close
                 )
-            case parts.Named(item):
+            case parts.NamedGroup(item):
                 return self._node(item, then, close)
-            case parts.Atomic(item):
+            case parts.AtomicGroup(item):
                 return self._node(item, end := Instruction("close", (then,)), end)
-            case parts.Loop():
+            case parts.Repetition():
                 return self._loop(part, then, close)
 
-    def _loop(self, loop: parts.Loop, then: Instruction, close: Instruction | None) -> Instruction:
+    def _loop(
+        self, loop: parts.Repetition, then: Instruction, close: Instruction | None
+    ) -> Instruction:
         head = then
         for _ in range(1 if loop.most is None else loop.most - loop.least):
             begin, split = Instruction("round"), Instruction("split", other=close)

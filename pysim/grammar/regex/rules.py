@@ -23,7 +23,7 @@ class PatternRules:
     def whole(self, pattern: str) -> tree.Expression:
         """What `re.fullmatch` accepts."""
         part = parts.without_outer_anchors(parts.parse(pattern))
-        conditions = parts.Ahead | parts.Behind | parts.Atomic
+        conditions = parts.LookAhead | parts.LookBehind | parts.AtomicGroup
         if not any(isinstance(each, conditions) for each in parts.walk(part)):
             return self._as_written(part)
         automaton = Automaton(part)
@@ -32,9 +32,9 @@ class PatternRules:
     def token(self, pattern: str, *, longest: bool = False) -> tree.Expression:
         """Any text that `re.match` takes whole; if `longest`, only where it would take no more."""
         part = parts.parse(pattern)
-        if any(isinstance(each, parts.Ahead) for each in parts.walk(part)):
+        if any(isinstance(each, parts.LookAhead) for each in parts.walk(part)):
             raise parts.PatternError("look-ahead, '$' and '\\b' are not supported in a terminal")
-        automaton = Automaton(parts.Atomic(part), is_token=True, beyond=longest)
+        automaton = Automaton(parts.AtomicGroup(part), is_token=True, beyond=longest)
         if 0 in automaton.finals:
             raise parts.PatternError("it matches the empty text, which no terminal may")
         ends = self._paths(automaton, 0, automaton.finals)
@@ -48,13 +48,13 @@ class PatternRules:
         match part:
             case parts.Characters(ranges):
                 return self._characters(ranges)
-            case parts.Series(items):
+            case parts.Concat(items):
                 return self._row(map(self._as_written, items))
-            case parts.Either(items):
+            case parts.Alternation(items):
                 return self._either(map(self._as_written, items))
-            case parts.Loop(item, least, most):
+            case parts.Repetition(item, least, most):
                 return tree.Repeat(self._at, self._as_written(item), least, most)
-        assert isinstance(part, parts.Named)
+        assert isinstance(part, parts.NamedGroup)
         options = [self._row([self._as_written(part.item)])]
         rule = tree.Definition(self._at, part.name, options, self._namespace)
         self._definitions.append(rule)

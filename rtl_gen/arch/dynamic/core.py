@@ -5,7 +5,7 @@ from __future__ import annotations
 from amaranth import EnableInserter, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import wiring
 
-from pysim.arch.dynamic.chip import MatchOrder
+from pysim.arch.dynamic.model import MatchOrder
 from pysim.arch.network.readout import WORD_BITS
 from pysim.wire.protocol import Status
 from rtl_gen.arch.base import GrammarDesign

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pysim.arch.dynamic import exercises
-from pysim.arch.dynamic.chip import Chip, MatchOrder
+from pysim.arch.dynamic import stimulus
 from pysim.arch.dynamic.gaps import Roles
+from pysim.arch.dynamic.model import CoreModel, MatchOrder
 from pysim.arch.dynamic.settings import Dynamics, choose_dynamics
 from pysim.arch.dynamic.templates import NO_SYMBOL, Command, Templates, is_command, spare_rows
 from pysim.arch.network.depth import priming_steps
@@ -79,21 +79,21 @@ class DynamicDesign(GrammarDesign):
         """Fresh registers for every unit."""
         return Layout(self.network, self.dynamics, self.roles, self.spare_rules)
 
-    def chip(self) -> Chip:
+    def model(self) -> CoreModel:
         """A fresh golden model, which can also read responses."""
         templates = Templates(self.network, self.roles, self.dynamics, self.spare_rules)
-        return Chip(templates, self.accepts_empty)
+        return CoreModel(templates, self.accepts_empty)
 
     def lane(self) -> Core:
         return DynamicCore(self, self.layout(), self.order)
 
     def golden(self) -> Callable[[Request], Response]:
-        return self.chip().respond
+        return self.model().respond
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
         requests = super().test_requests(count, seed)
         if self.spare_rules:
-            return exercises.with_commands(requests, self.grammar, self.chip(), seed)
+            return stimulus.with_commands(requests, self.grammar, self.model(), seed)
         return requests
 
     def describe(self, request: Request) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pysim.arch.dynamic.chip import Answer
 from pysim.arch.dynamic.growing import parses_with
+from pysim.arch.dynamic.model import Answer
 from pysim.arch.dynamic.reading import TreeReader, rule_text
 from pysim.arch.dynamic.templates import Command, command, write_command
 from pysim.errors import Location, ParsegateError
@@ -31,9 +31,9 @@ class SpareRules:
     def __init__(self, design: DynamicDesign, exchange: Exchange | None = None) -> None:
         if not design.spare_rules:
             raise ParsegateError("this core was generated without --spare-rules")
-        self._design, self._chip = design, design.chip()
+        self._design, self._model = design, design.model()
         self._reader = TreeReader(design.grammar)
-        self._exchange: Exchange = exchange or (lambda asked: map(self._chip.respond, asked))
+        self._exchange: Exchange = exchange or (lambda asked: map(self._model.respond, asked))
 
     def read(self) -> list[str | None]:
         """What each template holds; None if it is free."""
@@ -68,7 +68,7 @@ class SpareRules:
 
     def _ask(self, request: Request) -> Answer:
         (response,) = self._exchange([request])
-        return self._chip.read(response)
+        return self._model.read(response)
 
     def _symbol(self, name: str) -> int:
         grammar = self._design.grammar
@@ -108,13 +108,13 @@ def as_requested(
 def settle_on_core(
     hardware: DynamicDesign, sentences: Iterable[Encoded], carry: Carrier
 ) -> Iterator[Settled]:
-    chip, reader = hardware.chip(), TreeReader(hardware.grammar)
+    model, reader = hardware.model(), TreeReader(hardware.grammar)
     for sent, response, cycles in carried(
         carry, _requests(hardware, sentences), lambda t: t.request
     ):
         if sent.sentence is None:
             continue
-        answer = chip.read(response)
+        answer = model.read(response)
         learned = list(map(hardware.roles.rule, answer.learned)) if hardware.spare_rules else None
         result = Settled(reader, sent.sentence, answer.status, answer.winners, learned, cycles)
         if learned and sent.is_undone:
@@ -133,7 +133,7 @@ def _requests(hardware: DynamicDesign, sentences: Iterable[Encoded]) -> Iterator
 
     Requests are sent ahead of their responses, so the golden model foretells each lesson.
     """
-    model = hardware.chip()
+    model = hardware.model()
     for each in sentences:
         request, undone = request_for(each.sentence), []
         if hardware.spare_rules and (answer := model.read(model.respond(request))).learned:

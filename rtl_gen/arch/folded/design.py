@@ -18,7 +18,8 @@ from pysim.grammar.model import Grammar, Sentence
 from pysim.grammar.names import rule_named
 from pysim.wire import requests as wire
 from pysim.wire.protocol import STATUS_CODE_BITS, Request, Response, Status, status_of
-from rtl_gen.arch.base import GrammarDesign, Reading
+from pysim.wire.stimulus import varied_requests
+from rtl_gen.arch.base import DecodedResponse, GrammarDesign
 from rtl_gen.arch.folded.core import FoldedCore, Parts
 from rtl_gen.arch.folded.estimate import lane_estimate
 from rtl_gen.arch.options import Options
@@ -118,14 +119,14 @@ class FoldedDesign(GrammarDesign):
 
         return parse
 
-    def read(self, response: Response) -> Reading:
+    def read(self, response: Response) -> DecodedResponse:
         slots = self.slot_format.spans(response[1:]) if self.reported else None
-        return Reading(status_of(response), slots=slots)
+        return DecodedResponse(status_of(response), slots=slots)
 
     def test_requests(self, count: int, seed: int) -> list[Request]:
         """Time grows as the cube of the length, so only a few requests are long."""
         requests = super().test_requests(count, seed)
-        short = wire.varied_requests(self.grammar, min(self.max_len, _SHORT_TEST_LEN), count, seed)
+        short = varied_requests(self.grammar, min(self.max_len, _SHORT_TEST_LEN), count, seed)
         budget = self.clocks(self.max_len) + _TEST_CLOCKS_PER_CASE * count
         # The bench sends the first requests several times, so the last get the budget.
         for index in reversed(range(count)):

@@ -16,7 +16,7 @@ from pysim.arch.network.threshold import run_pairs, threshold_pairs
 from pysim.arch.network.units import Network, build_network
 from pysim.grammar.model import Sentence, Span
 from pysim.wire.protocol import Response, Status, status_of
-from rtl_gen.arch.base import GrammarDesign, Reading
+from rtl_gen.arch.base import DecodedResponse, GrammarDesign
 from rtl_gen.arch.network.estimate import network_estimate, network_estimate_by_size
 from rtl_gen.arch.network.loader import Loader
 from rtl_gen.arch.network.units import UnitPairs
@@ -91,11 +91,11 @@ class NetworkDesign(GrammarDesign):
 
         return parse
 
-    def read(self, response: Response) -> Reading:
+    def read(self, response: Response) -> DecodedResponse:
         # Symbols that were added to remove empty rules are not the user's.
         known = len(self.grammar.symbols)
         spans = {span for span in self.order.spans(response[1:]) if span[0] < known}
-        return Reading(status_of(response), spans=spans)
+        return DecodedResponse(status_of(response), spans=spans)
 
     def span_bits(self, length: int) -> list[Span]:
         units = self.order.units[: self.order.word_count(length) * WORD_BITS]

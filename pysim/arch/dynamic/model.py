@@ -31,7 +31,7 @@ class Answer(NamedTuple):
     """Those that this request put there."""
 
 
-class Chip:
+class CoreModel:
     """Answers requests in order, as the core does from reset."""
 
     def __init__(self, templates: Templates, accepts_empty: bool) -> None:

@@ -15,7 +15,7 @@ from rtl_gen.packets.framer import Framer
 from rtl_gen.shell import word_ports
 
 
-class Hosted(Core):
+class BundleAdapter(Core):
     """It is made for a serial line's pace. `restart` resets it.
 
     A filter's response is the verdict, and then the bytes that pass.

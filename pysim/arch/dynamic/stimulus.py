@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import random
 
-from pysim.arch.dynamic.chip import Chip
 from pysim.arch.dynamic.gaps import Roles
+from pysim.arch.dynamic.model import CoreModel
 from pysim.arch.dynamic.templates import NO_SYMBOL, Command, command, write_command
 from pysim.grammar.model import Grammar
 from pysim.wire.protocol import Beat, Kind, Request, Status, status_of
 
 
 def with_commands(
-    requests: list[Request], grammar: Grammar, chip: Chip, seed: int
+    requests: list[Request], grammar: Grammar, model: CoreModel, seed: int
 ) -> list[Request]:
-    """`requests` among commands, good and bad. `chip` is a golden model that may be used up.
+    """`requests` among commands, good and bad. `model` is left in whatever state they put it.
 
     A bench replays the requests before the first command in any order, so none of those may teach.
     """
-    count = len(chip.templates.productions)
+    count = len(model.templates.productions)
     rng, roles = random.Random(seed), Roles(grammar)
     numbers = [*range(len(grammar.symbols) + 1), NO_SYMBOL]
 
@@ -37,9 +37,9 @@ def with_commands(
             [Beat(rng.randrange(8), Kind.COMMAND) for _ in write],
         ]
 
-    chip.respond(command(Command.LEARN, 0))
+    model.respond(command(Command.LEARN, 0))
     opening, rest = requests[: len(requests) // 3], requests[len(requests) // 3 :]
-    teaching = [r for r in opening if status_of(chip.respond(r)) is Status.NEAR_MISS]
+    teaching = [r for r in opening if status_of(model.respond(r)) is Status.NEAR_MISS]
     mixed = [*(r for r in opening if r not in teaching), command(Command.READ), *teaching]
     for request in rest:
         mixed += [rng.choice(choices()), request] if rng.random() < 0.5 else [request]
