@@ -16,9 +16,11 @@ from rtl_gen.shell import word_ports
 
 
 class BundleAdapter(Core):
-    """It is made for a serial line's pace. `restart` resets it.
+    """A bundle's Verilog behind a core's plain streams. `restart` resets it.
 
-    A filter's response is the verdict, and then the bytes that pass.
+    On the plain bus it is only wires. On a packet bus it takes at most a byte a clock, and pauses
+    after each beat, which is ample for a serial line. A filter's response is the verdict, and then
+    the bytes that pass.
     """
 
     def __init__(self, manifest: Manifest) -> None:

@@ -31,7 +31,9 @@ def bridge_ports(input_width: int, output_width: int) -> dict[str, wiring.Member
 class Bridge(wiring.Component):
     """Answers each sound frame with one frame, and sends nothing unasked.
 
-    The core must be reset by `restart`. `heard` and `damaged` pulse once for each frame.
+    The core must be reset by `restart`. `heard` and `damaged` pulse once for each frame. Request
+    bytes reach the core once their whole frame has been checked, so the line sets both latency and
+    throughput.
     """
 
     def __init__(

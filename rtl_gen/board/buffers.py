@@ -34,6 +34,8 @@ class RequestBuffer(wiring.Component):
     """Holds a frame's bytes back from the core until `commit` says that the frame is sound.
 
     `rewind` forgets the bytes since the last commit. A frame that overflowed is never committed.
+    Bytes come on `i` several clocks apart, and leave on `o` at one in three clocks. `accepted` and
+    `taken` count those committed and those sent.
     """
 
     def __init__(self) -> None:
@@ -68,7 +70,8 @@ class RequestBuffer(wiring.Component):
 class ResponseBuffer(wiring.Component):
     """Keeps each byte until the host has it, and stalls the core when it is full.
 
-    `seek` frees the bytes before `position` and sends again from there.
+    `seek` frees the bytes before `position` and sends again from there. It takes a byte in two
+    clocks on `i`, and sends one in three on `o`. `empty` says that all have been sent.
     """
 
     def __init__(self) -> None:

@@ -41,7 +41,11 @@ class Stuffer(wiring.Component):
 
 
 class RequestUnpacker(wiring.Component):
-    """Turns runs of bytes into beats of `width` bits."""
+    """Turns runs of bytes into beats of `width` bits.
+
+    It takes a byte a clock on `i`. A beat is on `o` a clock after its last byte, and no byte is
+    taken meanwhile.
+    """
 
     def __init__(self, width: int) -> None:
         self.size = width // 8
@@ -71,7 +75,10 @@ class RequestUnpacker(wiring.Component):
 
 
 class ResponsePacker(wiring.Component):
-    """Turns words of `width` bits into bytes, with an end byte after each response."""
+    """Turns words of `width` bits into bytes, with an end byte after each response.
+
+    A word stays on `i` until its last byte has been read. `o` sends at most a byte in two clocks.
+    """
 
     def __init__(self, width: int) -> None:
         self.size = width // 8

@@ -37,6 +37,8 @@ def system_sources(
 
 
 class System(wiring.Component):
+    """Everything between the UART's pins, `rx` and `tx`. `leds` has a bit for each of `LEDS`."""
+
     def __init__(
         self, manifest: Manifest, hertz: float, baud: float, raw_baud: float | None = None
     ) -> None:

@@ -25,7 +25,10 @@ def _bit_clock(m: Module, clocks_per_bit: float, running: Value, first: float) -
 
 
 class Receiver(wiring.Component):
-    """Each byte is on `o` for one clock. In place of one with a `bad_stop_bit`, that pulses."""
+    """Each byte heard on `rx` is on `o` for one clock, in the middle of its stop bit.
+
+    If that bit is low, `bad_stop_bit` pulses instead.
+    """
 
     def __init__(self, clocks_per_bit: float) -> None:
         self.clocks_per_bit = clocks_per_bit
@@ -55,6 +58,8 @@ class Receiver(wiring.Component):
 
 
 class Transmitter(wiring.Component):
+    """Sends each byte of `i` on `tx`, in ten bit times, with no gap if the next is waiting."""
+
     def __init__(self, clocks_per_bit: float) -> None:
         self.clocks_per_bit = clocks_per_bit
         super().__init__({"i": In(stream.Signature(8)), "tx": Out(1, init=1)})

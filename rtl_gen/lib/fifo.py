@@ -21,9 +21,11 @@ def pointer_shape(depth: int) -> range:
 
 
 class Ram(wiring.Component):
-    """A word can be asked for two clocks after `write`, and comes `latency` advances later.
+    """Block RAM that stores an `entry` and reads a `word` at every clock.
 
-    Unless it is `zeroed`, its Verilog has no initial contents, on which Yosys spends much time.
+    `read_at` may name a word two clocks after its `write`. The word comes after `latency` clocks at
+    which `advance` is high. Unless the RAM is `zeroed`, its Verilog has no initial contents, on
+    which Yosys spends much time.
     """
 
     def __init__(self, width: int, depth: int, *, zeroed: bool = True) -> None:
@@ -127,7 +129,8 @@ class RingBuffer(wiring.Component):
 class Fifo(wiring.Component):
     """Holds at least `depth` entries, a power of two, and moves one a clock.
 
-    `i.ready` and `o` come from registers. While `roomy`, `reserve` more entries would be taken.
+    `i.ready` and `o` come from registers. While `roomy`, `reserve` more entries would be taken. The
+    latency from `i` to `o` is the `Ram`'s and three clocks more.
     """
 
     def __init__(self, shape: ShapeLike, depth: int, reserve: int = 0) -> None:

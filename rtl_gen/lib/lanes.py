@@ -12,7 +12,11 @@ from rtl_gen.lib.words import any_of
 
 
 class Lanes(Core):
-    """Deals requests to the cores in turn and collects responses in the same turn, so in order."""
+    """Deals requests to the cores in turn and collects responses in the same turn, so in order.
+
+    It adds a clock each way, and moves a beat and a word a clock. A request waits for its own core,
+    even if another is idle.
+    """
 
     def __init__(self, cores: Sequence[Core]) -> None:
         self._cores = cores

@@ -19,8 +19,9 @@ class ResultQueue(wiring.Component):
     """A queue in which a place is reserved, while there is `room`, before its entry is pushed.
 
     It is deep enough to keep `room` high while entries are pushed `latency` clocks after they are
-    reserved, one a clock, and `o` is ready. `room` comes straight from a register. Up to
-    `late` more places may be reserved after it has fallen.
+    reserved, one a clock, and `o` is ready. `room` comes straight from a register. Up to `late`
+    more places may be reserved after it has fallen. An `entry` is on `o` four clocks after its
+    `push`.
     """
 
     def __init__(self, width: int, latency: int, late: int = 0) -> None:

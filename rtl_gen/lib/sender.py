@@ -15,7 +15,8 @@ from rtl_gen.lib.words import any_of
 class Sender(wiring.Component):
     """After a pulse on `start`, sends `count` of `words`, one a clock, as one packet.
 
-    `done` pulses once the last has been read. Until then the words must stay as they are.
+    `done` pulses once the last has been read. Until then the words must stay as they are. The first
+    is on `o` two clocks after `start`.
     """
 
     def __init__(self, words: Sequence[Value], width: int) -> None:

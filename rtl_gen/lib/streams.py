@@ -22,7 +22,11 @@ def word_layout(width: int) -> data.StructLayout:
 
 
 class Core(wiring.Component):
-    """A parser: request packets come in on `i`, and one response each leaves on `o`, in order."""
+    """A parser: request packets come in on `i`, and one response each leaves on `o`, in order.
+
+    `i` carries `beat_layout(input_width)` and `o` carries `word_layout(output_width)`. Each
+    subclass states its latency between these two, with `o` ready; the shell adds two clocks.
+    """
 
     def __init__(self, input_width: int, output_width: int) -> None:
         self.input_width = input_width

@@ -22,7 +22,11 @@ QUEUE_DEPTH = 512  # of a block RAM at its widest
 
 
 class CoreLane(wiring.Component):
-    """A core between two queues. While there is `room`, `reserve` more bytes may come."""
+    """A core between two queues. While there is `room`, `reserve` more bytes may come.
+
+    `byte` comes at every clock, with no handshake, and is null if there is none. Words leave on
+    `o`, one a clock. Each queue adds a `Fifo`'s latency.
+    """
 
     def __init__(self, core: Core, bus: Bus, reserve: int) -> None:
         self._core, self._bus, self._reserve = core, bus, reserve

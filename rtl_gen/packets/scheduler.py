@@ -111,7 +111,11 @@ class Scheduler(wiring.Component):
 
 
 class Frontier(wiring.Component):
-    """From each lane's `at` in turn: the beat before which all have been read. It lags by 2 N."""
+    """The buffer's low-water mark: every beat before `beat` has been read.
+
+    `at` shows one lane's place at each clock, in turn. `beat` is the lowest of a whole round, so it
+    lags by up to 2 N clocks.
+    """
 
     def __init__(self, lanes: int, depth: int) -> None:
         self._lanes = lanes

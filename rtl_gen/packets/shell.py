@@ -42,7 +42,9 @@ class NarrowParser(wiring.Component):
 class PacketShell(wiring.Component):
     """Ports, then the splitter and the filter if the bus has them, around a parser of packets.
 
-    The parser's `i.ready` must come from a register. Then so does every output of the shell.
+    The parser's `i.ready` must come from a register. Then so does every output of the shell. The
+    ports are those of `shell_ports`. The output adds a clock to what the parts take, and costs no
+    throughput.
     """
 
     def __init__(self, parser: Any, bus: Bus) -> None:

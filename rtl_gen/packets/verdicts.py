@@ -23,9 +23,10 @@ from rtl_gen.packets.scheduler import Frontier
 
 
 class CellLane(wiring.Component):
-    """`status` is a packet's `latency` clocks after its end, and zero at any other time.
+    """One lane of `WideVerdicts`, around the cell that `GrammarDesign.verdict_cell` gives.
 
-    The cell is what `GrammarDesign.verdict_cell` gives.
+    `byte` comes at every clock, with no handshake, and is null if there is none. `status` is a
+    packet's `latency` clocks after its end, and zero at any other time.
     """
 
     def __init__(self, cell: Any, bus: Bus, max_len: int | None, accepts_empty: bool) -> None:

@@ -29,7 +29,8 @@ class Potentials:
 class Contest(wiring.Component):
     """The twin of `Settling._worn`. Each input has a bit for each match unit, the strongest lowest.
 
-    `following` is `primed` at the next step.
+    `following` is `primed` at the next step. It takes a step a clock, and `contested` is high while
+    more than one unit is primed. Both outputs are combinational.
     """
 
     def __init__(self, weights: Sequence[int], potentials: Potentials) -> None:

@@ -24,7 +24,9 @@ from rtl_gen.lib.words import any_of, delayed, gathered, selected
 class DynamicCore(Core):
     """One sentence at a time: load it, let the network settle, learn from it, answer, clear.
 
-    The network stands still while rules are stored, so the answer is the parse that taught them.
+    The network stands still while rules are stored, so the answer is the parse that taught them. It
+    takes a token a clock and sends a word a clock. Between them it takes a clock for each step of
+    the paper, as many as the sentence needs, and four for each rule that it learns.
     """
 
     def __init__(self, design: GrammarDesign, layout: Layout, order: MatchOrder) -> None:

@@ -32,7 +32,12 @@ class Parts(NamedTuple):
 
 
 class FoldedCore(Core):
-    """Parses one sentence at a time, while the next one's tokens wait in a short queue."""
+    """Parses one sentence at a time, while the next one's tokens wait in a short queue.
+
+    It takes a token a clock, and then tries a split a clock: `ChartPlan.clocks(n)` for n tokens,
+    about n**3 / 6, or three times that with reported rules. Without any, the latency from the
+    first token to the status is 19 clocks more.
+    """
 
     def __init__(self, design: GrammarDesign, parts: Parts) -> None:
         self._design, self._parts = design, parts

@@ -22,7 +22,11 @@ _WORD_BITS = 64  # simulators are fastest with signals that are neither single b
 
 
 class Datapath(wiring.Component):
-    """`SYMBOLS` clocks after a step, it is `done`, and `roots` and `slots` say what its span is."""
+    """`SYMBOLS` clocks after a step, it is `done`, and `roots` and `slots` say what its span is.
+
+    `step` comes from the `Sequencer` at every clock, and `done` is the same step, delayed. It never
+    stalls.
+    """
 
     def __init__(self, cell: Cell, chart: ChartPlan, lexicon: TokenClasses) -> None:
         self._cell, self._chart, self._lexicon = cell, chart, lexicon

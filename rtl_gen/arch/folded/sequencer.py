@@ -126,7 +126,8 @@ class Sequencer(wiring.Component):
     """Issues `step`s to the schedule of `ChartPlan.clocks`.
 
     An answer or a probe waits for `room` in the queue of results, and `reserve`s its place.
-    `parses` says whether a sentence with some early status is to be parsed.
+    `parses` says whether a sentence with some early status is to be parsed. It takes one of
+    `tokens` a clock while loading, and none until the sentence's last step. `step` is a register.
     """
 
     def __init__(

@@ -109,7 +109,9 @@ class NetworkCore(Core):
     """One sentence at a time: load it, let the network settle, send the result, clear.
 
     A sentence is rejected if the root is not primed by the step that the network's depth allows for
-    its length. Otherwise the parse has come down after as many steps again.
+    its length. Otherwise the parse has come down after as many steps again. It takes a token a
+    clock, and no next sentence until it has answered, at a word a clock. `NetworkDesign.clocks`
+    gives the whole time, which is linear in the length but for those words.
     """
 
     def __init__(self, design: NetworkDesign) -> None:

@@ -17,7 +17,8 @@ class Loader(wiring.Component):
     """Takes one request, raises `loaded`, and takes no other until `release` is pulsed.
 
     While `loaded`, `stimulus` holds the input of each terminal row and of the end markers, bit n of
-    `length` alone is set for n tokens, and `status` is the intake's.
+    `length` alone is set for n tokens, and `status` is the intake's. It takes a beat a clock on
+    `i`, and `loaded` rises `Intake.LATENCY` + 1 clocks after the last.
     """
 
     def __init__(self, network: Network, accepts_empty: bool) -> None:

@@ -13,7 +13,10 @@ from rtl_gen.lib.words import delayed
 
 
 class VerdictCore(Core):
-    """One token a clock, with no gap between sentences. A status leaves 10 clocks after TLAST."""
+    """One token a clock, with no gap between sentences.
+
+    A status leaves `cell.latency` + 5 clocks after TLAST: 10 for all but the largest cells.
+    """
 
     def __init__(self, cell: PushdownCell, intake: Intake) -> None:
         self._cell = cell

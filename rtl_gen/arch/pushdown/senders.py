@@ -47,7 +47,10 @@ class _FinderCore(Core):
 
 
 class SidebandCore(_FinderCore):
-    """A word for each token, and one for the verdict: n + 1 clocks for n tokens."""
+    """A word for each token, and one for the verdict: n + 1 clocks for n tokens.
+
+    Each token leaves 5 clocks after the finder gives it.
+    """
 
     def __init__(self, finder: Finder, words: SidebandWords) -> None:
         super().__init__(finder, words.width)
@@ -75,6 +78,8 @@ class FieldCore(_FinderCore):
     Only tokens that change a register or give a word are queued. The end of a sentence takes the
     place of the next one's first token, which can only set a start to 0. Only a path that `waits`
     has a register for its end.
+
+    With no field before it, the status leaves `finder.latency` + 9 clocks after TLAST.
     """
 
     def __init__(

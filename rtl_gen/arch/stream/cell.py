@@ -12,7 +12,11 @@ from rtl_gen.lib.words import delayed
 
 
 class ColumnCell(wiring.Component):
-    """What `GrammarDesign.verdict_cell` describes. It has no stack, so it never overflows."""
+    """Takes a `token` a clock while `valid`, with gaps anywhere or none, and never stalls.
+
+    `latency` clocks after a token with `last`, it is `done`, with `accepted`. It has no stack, so
+    `overflow` stays low.
+    """
 
     def __init__(self, column: ColumnPipeline) -> None:
         self._column = column

@@ -105,7 +105,8 @@ class StreamDesign(GrammarDesign):
 class StreamCore(Core):
     """One token a clock, with no gap between sentences, whatever their lengths.
 
-    A verdict depends on its own sentence's tokens alone, so nothing needs clearing between two.
+    A verdict depends on its own sentence's tokens alone, so nothing needs clearing between two. A
+    status leaves `StreamDesign.latency` + 4 clocks after TLAST.
     """
 
     def __init__(self, design: StreamDesign) -> None:

@@ -33,8 +33,9 @@ def named_states(plan: Schedule, lowered: Grammar) -> dict[Wire, StateName]:
 class ColumnPipeline(Elaboratable):
     """Each stage's gates and registers are bits of a few wide words, but a state has its own name.
 
-    `occupied[s]` is high at the clock when a token is in stage s; `outputs[n]` is then that
-    token's value, for the schedule's output in that stage.
+    `occupied[s]` is high at the clock when a token is in stage s; `outputs[n]` is then that token's
+    value, for the schedule's output in that stage. `intake` takes a beat a clock, and never stalls.
+    A token reaches stage s `Intake.LATENCY` + s + 1 clocks later.
     """
 
     def __init__(

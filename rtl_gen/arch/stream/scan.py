@@ -86,7 +86,10 @@ class ScanDesign(StreamDesign):
 
 
 class ScanCore(Core):
-    """One token a clock. Under back-pressure it stops taking tokens, and loses no match."""
+    """One token a clock. Under back-pressure it stops taking tokens, and loses no match.
+
+    A match leaves `StreamDesign.latency` + 5 clocks after its last token.
+    """
 
     def __init__(self, design: ScanDesign) -> None:
         self._design = design
