@@ -17,7 +17,7 @@ from typing import Any
 
 from parsegate.cli.failures import guarded
 from pysim.errors import Location, ParsegateError
-from pysim.text.files import IS_INPUT, forget_inputs, same_file
+from pysim.text.files import check_not_input, protecting_inputs, same_file
 
 COMMANDS = {
     "parse": "parse sentences, in software or in simulated hardware",
@@ -75,8 +75,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     gc.set_threshold(100_000)  # commands make millions of objects, and hardly any cycles
     words = list(sys.argv[1:] if argv is None else argv)
-    forget_inputs()
-    return guarded(lambda: _run(words))
+    with protecting_inputs():
+        return guarded(lambda: _run(words))
 
 
 def _run(words: list[str]) -> int:
@@ -102,7 +102,6 @@ def _check_outputs(args: argparse.Namespace) -> None:
     # The `--rules` of `trace` is a switch, and no file.
     inputs = [path for name in _INPUTS if isinstance(path := getattr(args, name, None), str)]
     for index, output in enumerate(outputs):
-        if any(same_file(output, path) for path in inputs if Path(path).exists()):
-            raise ParsegateError(IS_INPUT, Location(output))
+        check_not_input(output, (path for path in inputs if Path(path).exists()))
         if any(same_file(output, path) for path in outputs[:index]):
             raise ParsegateError("two outputs cannot share a file", Location(output))

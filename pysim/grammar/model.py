@@ -105,6 +105,11 @@ class Grammar:
         )
 
     @cached_property
+    def files(self) -> frozenset[str]:
+        """Those that it was read from."""
+        return frozenset(each.location.file for each in (*self.symbols, *self.rules))
+
+    @cached_property
     def weighted(self) -> bool:
         return any(rule.probability is not None for rule in self.rules)
 

@@ -13,7 +13,7 @@ from pysim.grammar.model import Grammar
 from pysim.grammar.readers import FORMATS
 from pysim.grammar.writer import grammar_to_text
 from pysim.results.settled import Settled
-from pysim.text.files import IS_INPUT, PathLike, open_whole, same_file
+from pysim.text.files import PathLike, check_not_input, write_whole
 
 _JSGF = (".gram", ".jsgf")
 _SUFFIXES = {".gram", *(f".{format}" for format in FORMATS)}
@@ -63,8 +63,7 @@ class Learned:
             text, warnings = as_jsgf(grammar, grammar.rules[len(grammar.rules) - len(self.rules) :])
         else:
             text, warnings = grammar_to_text(grammar), []
-        with open_whole(path, may_be_input=True) as file:  # as when an earlier result was loaded
-            file.write(text.encode())
+        write_whole(path, text)
         return warnings
 
 
@@ -77,14 +76,12 @@ def _is_jsgf(grammar: Grammar, path: PathLike) -> bool:
 
 def check_output(grammar: Grammar, path: PathLike, weighted: bool) -> None:
     """Refuse a file that would not read back as this grammar, or that the grammar came from."""
-    target, sources = Path(path), {symbol.location.file for symbol in grammar.symbols}
     wanted = [".pcfg"] if weighted else [".cfg", *_JSGF]
     cause = None
     if grammar.alphabet.words is None:
         cause = f"a grammar over bytes cannot be written as {wanted[0]}, whose tokens are words"
-    elif target.suffix.lower() in _SUFFIXES.difference(wanted):
+    elif Path(path).suffix.lower() in _SUFFIXES.difference(wanted):
         cause = f"the new grammar is written as {' or '.join(wanted[:2])}; give it that suffix"
-    elif any(same_file(target, source) for source in sources):
-        cause = IS_INPUT
     if cause:
         raise ParsegateError(cause, Location(str(path)))
+    check_not_input(path, grammar.files)

@@ -9,7 +9,7 @@ from pysim.grammar.sentences import plain_tokens
 from pysim.pages import embed
 from pysim.pages.text import byte_cells
 from pysim.results.result import Result
-from pysim.text.files import PathLike, write_whole
+from pysim.text.files import PathLike, check_not_input, write_whole
 
 
 class TextTrace(ABC):
@@ -31,6 +31,7 @@ class TextTrace(ABC):
         """One self-contained page, with a slider that opens at `step`."""
 
     def write_html(self, path: PathLike, step: int | None = None) -> None:
+        check_not_input(path, self.result.grammar.files)
         write_whole(path, self.to_html(step))
 
     def _repr_html_(self) -> str:

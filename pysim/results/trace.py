@@ -26,7 +26,7 @@ from pysim.pages.trace import network_page
 from pysim.results.result import Result, summary_of
 from pysim.results.rule_trace import RuleTrace
 from pysim.results.settled import Settled
-from pysim.text.files import PathLike, write_whole
+from pysim.text.files import PathLike, check_not_input, write_whole
 from pysim.wire.protocol import Status
 
 Potentials = Iterable[NDArray[np.number]]
@@ -98,6 +98,7 @@ class Trace:
 
     def write_vcd(self, path: PathLike) -> None:
         """Write a waveform of every unit that ever leaves rest, at 10 ns a step."""
+        check_not_input(path, self.result.grammar.files)
         write_whole(path, self.history.to_vcd(lambda unit: self.units[unit][:2]))
 
     def to_html(self, step: int | None = None, *, units: bool = False) -> str:
@@ -116,6 +117,7 @@ class Trace:
         return network_page(*shown, inhibition=self.dynamics.inhibition if self.dynamics else None)
 
     def write_html(self, path: PathLike, step: int | None = None, *, units: bool = False) -> None:
+        check_not_input(path, self.result.grammar.files)
         write_whole(path, self.to_html(step, units=units))
 
     def _repr_html_(self) -> str:

@@ -7,8 +7,9 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,20 +19,33 @@ from pysim.text.decoding import decode
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
-IS_INPUT = "this file is also an input, and would be lost; name a new file"
+_IS_INPUT = "this file is also an input, and would be lost; name a new file"
 
-# The files read so far. Only here are all known, with imports and redirected standard input.
-_inputs: set[tuple[int, ...]] = set()
+_Identity = tuple[int, ...]
+_inputs: ContextVar[set[_Identity] | None] = ContextVar("inputs", default=None)
 
 
-def _identity(status: os.stat_result) -> tuple[int, ...]:
+def _identity(status: os.stat_result) -> _Identity:
     """The same by any name or link, until the file is changed."""
     return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size
 
 
-def forget_inputs() -> None:
-    """Begin a new job, which may replace what an earlier one read."""
-    _inputs.clear()
+@contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Within this, no file that has been read is replaced.
+
+    A command's arguments do not name all its inputs: there are imports, and standard input.
+    """
+    outer = _inputs.set(set())
+    try:
+        yield
+    finally:
+        _inputs.reset(outer)
+
+
+def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    if any(same_file(path, each) for each in inputs):
+        raise ParsegateError(_IS_INPUT, Location(str(path)))
 
 
 def same_file(first: PathLike, second: PathLike) -> bool:
@@ -81,8 +95,9 @@ def open_input(path: PathLike | None, *, raw: bool = False) -> Iterator[io.Buffe
 
 
 def _note_input(descriptor: int) -> None:
-    if stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
-        _inputs.add(_identity(status))
+    inputs, status = _inputs.get(), os.fstat(descriptor)
+    if inputs is not None and stat.S_ISREG(status.st_mode):
+        inputs.add(_identity(status))
 
 
 def read_bytes(path: PathLike | None, *, max_bytes: int) -> bytes:
@@ -102,11 +117,8 @@ def read_text(path: PathLike | None, *, max_bytes: int, encoding: str | None = N
 
 
 @contextmanager
-def open_whole(path: PathLike, *, may_be_input: bool = False) -> Iterator[BinaryIO]:
-    """A file to write piece by piece, which replaces the old one only if all goes well.
-
-    A file that has been read as input is not replaced, unless the caller says it `may_be_input`.
-    """
+def open_whole(path: PathLike) -> Iterator[BinaryIO]:
+    """A file to write piece by piece, which replaces the old one only if all goes well."""
     try:
         if Path(path).exists() and not Path(path).is_file():
             with Path(path).open("wb") as device:  # such as /dev/null, which must not be replaced
@@ -120,8 +132,8 @@ def open_whole(path: PathLike, *, may_be_input: bool = False) -> Iterator[Binary
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                 yield file
-            if not may_be_input and target.exists() and _identity(target.stat()) in _inputs:
-                raise ParsegateError(IS_INPUT, Location(str(path)))
+            if target.exists() and _identity(target.stat()) in (_inputs.get() or ()):
+                raise ParsegateError(_IS_INPUT, Location(str(path)))
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -56,10 +56,27 @@ def test_no_output_replaces_an_input_or_another_output(command, line):
 
 def test_the_api_does_not_write_over_an_input():
     found = parsegate.trace("g.cfg", "a")
-    for write in (found.write_html, found.write_vcd):
+    by_rules = parsegate.trace_rules("g.cfg", "a")
+    for write in (found.write_html, found.write_vcd, by_rules.write_html):
         with pytest.raises(ParsegateError, match="also an input"):
             write("link")
     assert Path("g.cfg").read_text() == GRAMMAR
+
+
+@pytest.mark.parametrize("line", ["learn g.cfg -o in", "trace g.cfg --html in"])
+def test_no_output_replaces_standard_input(command, monkeypatch, line):
+    before = contents()
+    with Path("in").open() as file:
+        monkeypatch.setattr("sys.stdin", file)
+        status, _, err = command(*line.split())
+    assert (status, contents()) == (2, before)
+    assert "also an input" in err
+
+
+def test_a_program_may_replace_a_file_that_another_call_has_read():
+    assert list(parsegate.scan_file("g.cfg", "in", max_len=2))
+    parsegate.trace("g.cfg", "a").write_vcd("in")
+    assert "$timescale" in Path("in").read_text()
 
 
 def test_a_later_job_may_replace_an_earlier_input(command):
