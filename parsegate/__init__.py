@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from parsegate.dynamics import settle as settle
     from parsegate.hardware import component as component
     from parsegate.hardware import generate as generate
+    from parsegate.keywords import CoreOptions as CoreOptions
     from parsegate.learning import learn as learn
     from parsegate.learning import learn_preferences as learn_preferences
     from parsegate.parser import Parser as Parser
@@ -58,6 +59,7 @@ _MODULES = {
     "parsegate.building": ["Build", "BuildError", "build", "program"],
     "parsegate.dynamics": ["disambiguate", "near_miss", "settle"],
     "parsegate.hardware": ["component", "generate"],
+    "parsegate.keywords": ["CoreOptions"],
     "parsegate.learning": ["learn", "learn_preferences"],
     "parsegate.parser": ["Parser", "load", "loads"],
     "parsegate.sampling": ["sample"],

@@ -13,9 +13,10 @@ from pysim.errors import ParsegateError
 from pysim.grammar.model import Grammar
 from pysim.grammar.streams import Stream, read_streams
 from pysim.text.files import PathLike
-from pysim.wire.limits import check_edits
+from pysim.wire.limits import check_edits, whole_number
 
 if TYPE_CHECKING:
+    from parsegate.keywords import CoreOptions
     from rtl_gen.host.port import Port
 
 
@@ -38,7 +39,7 @@ def scan_file(
     repair: int = 0,
 ) -> Iterator[FileMatch]:
     """The matches that `parsegate scan` prints."""
-    if max_len < 1:
+    if (max_len := whole_number("max_len", max_len)) < 1:
         raise ParsegateError("scanning needs a max_len of at least 1")
     check_edits(repair)
     grammar = as_grammar(grammar)
@@ -59,9 +60,11 @@ def scan_streams(
     if port:
         from parsegate.board import scan_on_board
 
-        asked = {"repair": repair} if repair else {}  # otherwise a bundle decides
+        asked: CoreOptions = {"max_len": max_len}
+        if repair:  # otherwise a bundle decides
+            asked["repair"] = repair
         for record, pieces in streams:
-            for match in scan_on_board(grammar, pieces, port, max_len=max_len, **asked):
+            for match in scan_on_board(grammar, pieces, port, **asked):
                 yield record, [match]
     elif engine == "model":
         for record, pieces in streams:
