@@ -107,7 +107,8 @@ class Grammar:
     @cached_property
     def files(self) -> frozenset[str]:
         """Those that it was read from."""
-        return frozenset(each.location.file for each in (*self.symbols, *self.rules))
+        of_rules = (rule.location.file for rule in self.rules)
+        return frozenset(symbol.location.file for symbol in self.symbols).union(of_rules)
 
     @cached_property
     def weighted(self) -> bool:
