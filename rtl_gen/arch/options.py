@@ -163,8 +163,8 @@ class Options:
     )
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            object.__setattr__(self, name, _checked(name, value))
+        for name in FLAGS:
+            object.__setattr__(self, name, _checked(name, getattr(self, name)))
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Options:
