@@ -9,8 +9,10 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import platformdirs
 
 from pysim.errors import ParsegateError
 from rtl_gen.wasm import wasm_command
@@ -18,7 +20,7 @@ from rtl_gen.wasm import wasm_command
 _FPGA_EXTRA = 'in Parsegate\'s source folder, run: pip install ".[fpga]"'
 _INSTALL = {
     "iverilog": "run: apt install iverilog, or: conda install -c conda-forge iverilog",
-    "verilator": "run: conda install -c conda-forge verilator",
+    "verilator": "run: conda install -c conda-forge verilator ccache",
 }
 _LOG_LINES_SHOWN = 20
 
@@ -43,8 +45,19 @@ def find_tool(name: str) -> Path:
 
 def environment_for(name: str) -> dict[str, str]:
     """An environment in which a tool finds the programs that were installed beside it."""
-    folder = str(find_tool(name).parent)
-    return {**os.environ, "PATH": folder + os.pathsep + os.environ.get("PATH", "")}
+    path = str(find_tool(name).parent) + os.pathsep + os.environ.get("PATH", "")
+    defaults = _compiler_cache(path) if name == "verilator" else {}
+    return {**defaults, **os.environ, "PATH": path}
+
+
+def _compiler_cache(path: str) -> dict[str, str]:
+    """Most of a Verilator build is its own library, which ccache compiles only once."""
+    folder = platformdirs.user_cache_path("parsegate") / "ccache"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not (shutil.which("ccache", path=path) and os.access(folder, os.W_OK)):
+        return {}
+    return {"OBJCACHE": "ccache", "CCACHE_DIR": str(folder), "CCACHE_MAXSIZE": "200M"}
 
 
 @contextmanager
