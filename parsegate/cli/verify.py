@@ -13,6 +13,7 @@ from parsegate.cli.options import bounded_int
 from parsegate.cli.progress import progress_line
 from parsegate.verification import DEFAULT_CASES, DEFAULT_SIMULATOR, DEFAULT_TIMEOUT, Report
 from pysim.wire.protocol import status_of
+from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.sim.verify import SIMULATORS, Mismatch
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(_fields(report)))
     else:
-        print("\n".join(_lines(report, args.sim or DEFAULT_SIMULATOR)))
+        print("\n".join(_lines(report, args.sim or DEFAULT_SIMULATOR, args.bundle)))
     return 0 if report.passed else 1
 
 
@@ -87,12 +88,13 @@ def _fields(report: Report) -> dict[str, Any]:
     return fields
 
 
-def _lines(report: Report, simulator: str) -> Iterator[str]:
+def _lines(report: Report, simulator: str, folder: str) -> Iterator[str]:
+    status_last = bool(report.mismatches) and _has_status_last(folder)
     if report.proof:
-        yield from _proof_lines(report.proof)
+        yield from _proof_lines(report.proof, status_last)
     if bench := report.bench:
         yield f"{bench.cases} cases in {simulator}, {len(bench.mismatches)} mismatches"
-        yield from map(_described, bench.mismatches[:_MISMATCHES_SHOWN])
+        yield from (_described(each, status_last) for each in bench.mismatches[:_MISMATCHES_SHOWN])
     if proof := report.proof:
         outcome = "failed" if report.mismatches else str(proof.outcome)
         if report.passed and proof.stops_short:
@@ -100,31 +102,36 @@ def _lines(report: Report, simulator: str) -> Iterator[str]:
         yield f"{outcome}: {report.cases} cases, {len(report.mismatches)} mismatches"
 
 
-def _proof_lines(proof: Proof) -> Iterator[str]:
+def _has_status_last(folder: str) -> bool:
+    """Whether fields, or tokens with their flags, come before the status in a response."""
+    return Bundle.open(folder).design().datasheet().status_word == "last"
+
+
+def _proof_lines(proof: Proof, status_last: bool) -> Iterator[str]:
     for finding in proof.findings:
         yield f"{finding.outcome:9} {finding.name}: {finding.statement}"
         if finding.note:
             yield f"{'':9} {finding.note}"
     yield f"not covered: {'; '.join(proof.not_covered)}"
     for found in proof.mismatches:
-        yield _described(found)
+        yield _described(found, status_last)
         if found.beats:
             yield f"  TDATA    {' '.join(hex(beat.data) for beat in found.beats)}"
 
 
-def _described(mismatch: Mismatch) -> str:
-    got = "no whole response" if mismatch.got is None else _words(mismatch.got)
+def _described(mismatch: Mismatch, status_last: bool) -> str:
+    got = "no whole response" if mismatch.got is None else _words(mismatch.got, status_last)
     return (
         f"{mismatch.request!r}, {mismatch.traffic}\n"
-        f"  expected {_words(mismatch.expected)}\n  got      {got}"
+        f"  expected {_words(mismatch.expected, status_last)}\n  got      {got}"
     )
 
 
-def _words(response: list[int]) -> str:
+def _words(response: list[int], status_last: bool) -> str:
     if not response:
         return "nothing"
     try:
-        meaning = status_of(response).label
+        meaning = status_of(response[-1:] if status_last else response).label
     except ValueError:
         meaning = "no status"
     return f"{' '.join(map(hex, response))} ({meaning})"

@@ -160,3 +160,14 @@ def test_a_lesson_is_kept_only_if_its_sentence_then_parses(command, options):
     assert "<" not in Path("new.cfg").read_text()
     found = parsegate.load("new.cfg").accepts_many([*lessons, "turn on the"])
     assert found == [True, False, True, False]
+
+
+def test_a_mismatch_is_labelled_by_the_word_that_has_the_status(command):
+    Path("fields.cfg").write_text("S -> 'a' X\nX -> 'b'")
+    parsegate.generate("fields.cfg", "bundle", name="p", capture="X", sideband=True)
+    top = Path("bundle/p.v")
+    top.write_text(top.read_text().replace("(s_axis_tdata)", "(s_axis_tdata ^ 1)"))
+    status, out, _ = command("verify", "bundle", "--cases", 4)
+    assert status == 1
+    assert "'a b', at full rate\n  expected 0x0 0xc01 0x301 (accept)\n" in out
+    assert "got      0x1 0x0 0x0 (reject)" in out
