@@ -204,10 +204,10 @@ def loading_jobs(scale: int, scratch: Path) -> Iterator[Job]:
 
 
 def pushdown_jobs(scale: int, scratch: Path) -> Iterator[Job]:
-    folder = settings.write_grammars(scratch, 10 * scale)
+    folder = settings.write_grammars(scratch, 100 * scale)
     grammar, known, core = folder / "settings.abnf", folder / "keys.abnf", folder / "core"
     yield Job(
-        "generate, excluding 10 keys",
+        "generate, excluding 100 keys",
         [],
         ["generate", grammar, "--with", known, "--exclude", "key=known", "-o", core],
         lambda _: parsegate.generate(

@@ -168,9 +168,9 @@ def disjoint_labels(targets_of: Mapping[int, Set[int]]) -> list[tuple[int, froze
     covered = 0
     for label, targets in targets_of.items():
         if label & covered:
-            inside = [(old & label, reached | targets) for old, reached in moves]
-            outside = [(old & ~label, reached) for old, reached in moves]
-            moves = [move for move in inside + outside if move[0]]
+            rest = ~label
+            inside = [(both, reached | targets) for old, reached in moves if (both := old & label)]
+            moves = inside + [(only, reached) for old, reached in moves if (only := old & rest)]
         if label & ~covered:
             moves.append((label & ~covered, frozenset(targets)))
         covered |= label

@@ -100,6 +100,8 @@ class Readings:
             for _, tokens in self._onward(LiveReading(after)):
                 self._follow[callee] |= tokens
         self.all: list[LiveReading] = []
+        self.holding: set[int] = set()
+        """The numbers of those that hold a return."""
         self._numbers: dict[LiveReading, int] = {}
         self._moves: dict[int, Moves] = {}
         self.number(LiveReading(ENTRY))
@@ -107,6 +109,8 @@ class Readings:
     def number(self, reading: LiveReading) -> int:
         if reading not in self._numbers:
             self._numbers[reading] = len(self.all)
+            if reading.held:
+                self.holding.add(len(self.all))
             self.all.append(reading)
             if len(self.all) > self.budget.readings:
                 raise OverBudgetError

@@ -73,6 +73,7 @@ class Survey:
         self._rivals: dict[tuple[int, int, Frame], set[tuple[int, int, Frame]]] = defaultdict(set)
         self._recoloured = True
         self._drifts: dict[int, DriftError] = {}
+        self._parts: dict[Live, tuple[list[tuple[int, Live]], int]] = {}
         # What was found before a change of colour is void.
         try:
             while self._recoloured:
@@ -171,27 +172,39 @@ class Survey:
                     self._reach(after, caller, before + inside)
 
     def _turns_of(self, live: Live, path: Path) -> Iterator[_Turn]:
-        readings = self.readings
-        targets_of: dict[int, set[int]] = defaultdict(set)
-        for number in live:
-            for target, tokens in readings.moves(number).items():
-                targets_of[tokens].add(target)
-            targets_of[readings.needs_pop(number)].add(_POP)
-        parts = disjoint_labels(targets_of)
-        self._spend(len(parts) * len(targets_of))
-        tokens_of = dict.fromkeys(StackOp, 0)
+        if live not in self._parts:  # these outlive a change of colour
+            self._parts[live] = self._parts_of(live)
+        parts, work = self._parts[live]
+        self._spend(work)
+        tokens_of = [0] * len(StackOp)
         for tokens, targets in parts:
-            turn = self._turn(live, tokens, targets, (*path, tokens))
+            if _POP in targets:
+                turn = _Turn(tokens, StackOp.POP)
+            elif self.readings.holding.isdisjoint(targets):
+                turn = _Turn(tokens, StackOp.KEEP, targets)
+            else:
+                turn = self._push_if_all_can(live, tokens, targets, (*path, tokens))
             tokens_of[turn.op] |= tokens
-            if turn.op != StackOp.PUSH and any(t != _POP and readings.all[t].held for t in targets):
+            if turn.op != StackOp.PUSH and not self.readings.holding.isdisjoint(targets):
                 self.unpushed.append((live, tokens))
             if turn.op != StackOp.POP:
                 yield turn
         if closers := frozenset(self._closers(live, tokens_of[StackOp.POP])):
             yield _Turn(tokens_of[StackOp.POP], StackOp.POP, closers)
+        kept, pushed = tokens_of[StackOp.KEEP], tokens_of[StackOp.PUSH]
         for number in live:
-            self.kept[number] |= tokens_of[StackOp.KEEP]
-            self.pushed[number] |= tokens_of[StackOp.PUSH]
+            self.kept[number] |= kept
+            self.pushed[number] |= pushed
+
+    def _parts_of(self, live: Live) -> tuple[list[tuple[int, Live]], int]:
+        """Disjoint sets of tokens, each with its targets, and the work of finding them."""
+        targets_of: dict[int, set[int]] = defaultdict(set)
+        for number in live:
+            for target, tokens in self.readings.moves(number).items():
+                targets_of[tokens].add(target)
+            targets_of[self.readings.needs_pop(number)].add(_POP)
+        parts = disjoint_labels(targets_of)
+        return parts, len(parts) * len(targets_of)
 
     def _closers(self, live: Live, popping: int) -> Iterator[int]:
         """The readings that may outlive a pop, or need the top to tell if the sentence may end."""
@@ -201,11 +214,9 @@ class Survey:
             if may_return or any(label & popping for label in self.readings.moves(number).values()):
                 yield number
 
-    def _turn(self, live: Live, tokens: int, targets: Live, path: Path) -> _Turn:
-        if _POP in targets:
-            return _Turn(tokens, StackOp.POP)
+    def _push_if_all_can(self, live: Live, tokens: int, targets: Live, path: Path) -> _Turn:
         reached = [self.readings.all[target] for target in sorted(targets)]
-        if not any(each.held for each in reached) or any(map(blocks_push, reached)):
+        if any(map(blocks_push, reached)):
             return _Turn(tokens, StackOp.KEEP, targets)
         makers = defaultdict(set)
         for number in live if self._apart else ():

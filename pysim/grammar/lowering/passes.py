@@ -95,17 +95,13 @@ def _merge_final_terminals(draft: Draft, productions: list[Production]) -> list[
 def merge_equal_pasts(grammar: Grammar, keep: Collection[int] = ()) -> Grammar:
     """Merge symbols that are built in the same way, and so always span the same tokens."""
     fixed = {grammar.start, *keep}
-    parents: dict[int, set[int]] = defaultdict(set)
-    for rule in grammar.rules:
-        for child in rule.rhs:
-            parents[child].add(rule.lhs)
 
     def past(symbol: int, block_of: Mapping[int, int]) -> Hashable:
         sides = frozenset(tuple(block_of[s] for s in r.rhs) for r in grammar.rules_of[symbol])
         return sides, grammar.symbols[symbol].tokens, symbol if symbol in fixed else None
 
     symbols = range(len(grammar.symbols))
-    return _renamed(grammar, representatives(symbols, past, parents.__getitem__))
+    return _renamed(grammar, representatives(symbols, past, grammar.parents_of.__getitem__))
 
 
 def merge_equal_futures(grammar: Grammar, keep: Collection[int] = ()) -> Grammar:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import enum
 import itertools
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -104,8 +103,4 @@ class Tinter:
 
 def rules_above(grammar: Grammar, named: Grammar, rules: Collection[int]) -> dict[int, set[int]]:
     """For each of the rules of `named`: its copies, and the symbols that lead to them."""
-    parents = defaultdict(list)
-    for rule in grammar.rules:
-        for child in rule.rhs:
-            parents[child].append(rule.lhs)
-    return {rule: closure(named.copies_of(rule), parents.__getitem__) for rule in rules}
+    return {rule: closure(named.copies_of(rule), grammar.parents_of.__getitem__) for rule in rules}
