@@ -87,6 +87,10 @@ def test_a_board_learns_and_takes_commands(command, tmp_path):
             rules = SpareRules(bundle.design(), link.exchange)
             rules.write("B", "'c'")
             assert (rules.read(), bool(rules.parse("a c"))) == (["B -> 'c'"], True)
+        typed = iter(["a b", "b"])
+        waiting = Port(board.port, bundle.folder, timeout=PATIENT, at_hand=lambda: False)
+        results = dynamics.settle(SECTION_5_2, typed, port=waiting)
+        assert (next(results).text, list(typed), list(results)) == ("a b", ["b"], [])
 
 
 def test_learned_preferences_are_a_pcfg(command, tmp_path):
