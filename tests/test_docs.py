@@ -15,11 +15,13 @@ from pathlib import Path
 import pytest
 
 from benchmarks import figures
+from parsegate.cli import COMMANDS, main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -60,6 +62,21 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in sections(target), f"{file}#{anchor}"
+
+
+def test_the_options_that_the_manual_names_exist(capsys):
+    def help_of(*words):
+        with pytest.raises(SystemExit):
+            main([*words, "--help"])
+        return capsys.readouterr().out
+
+    helps = "".join(map(help_of, COMMANDS))
+    for name in ("marcus", "mdn"):
+        actions = re.findall(r"^ {4}(\w+)", help_of(name), re.MULTILINE)
+        helps += "".join(help_of(name, action) for action in actions)
+    known = {"--lint-only", *OPTION.findall(helps)}  # the first is Verilator's
+    for page in set(PAGES) - {figures.PAGE}:
+        assert set(OPTION.findall(page.read_text(encoding="utf-8"))) - known == set(), page.name
 
 
 def test_the_figures_page_is_current():

@@ -1,7 +1,44 @@
-"""The serial protocol between a host and a board, as bytes. docs/boards.md describes it.
+"""The serial protocol between a host and a board, as bytes.
 
 Requests and responses are each written out as one endless stream of bytes. Frames carry pieces of
 the two streams together with their positions, so a frame that is sent twice counts once.
+
+The line is 8N1 with no flow control. The host sends a frame, and the board answers it with one
+frame; it never answers a damaged one. Numbers are little-endian. A frame ends with its CRC-32 (as
+in zlib) and then 7e; the host also sends 7e first. Inside a frame, 7e and 7d are sent as 7d 5e and
+7d 5d.
+
+    Host's frame  Bytes
+    operation     1         01 OPEN resets the core and both streams; 02 DATA
+    tag           1         Comes back in the reply
+    session       2         Chosen at random by OPEN; never 0
+    sent          2         The payload's position in the request stream
+    received      2         How much of the response stream the host has
+    limit         1         The most payload that the reply may carry, in units of 4 bytes
+    payload       to 1,020  A piece of the request stream
+
+    Board's frame
+    operation     1         81 OPENED; 82 ANSWER; 83 LOST, if the session is not the board's
+    tag           1
+    payload       to 1,020  ANSWER: the response stream from `received` on
+                            OPENED: the version (1 byte), whether the core has had a command since
+                            it was configured (1), and the build ID (8)
+    accepted      2         How much of the request stream the board has
+    taken         2         How much of that has left its buffer for the core
+
+Positions count modulo 2,048. The board takes a payload only if `sent` equals `accepted`, so nothing
+is executed twice, and keeps response bytes until `received` passes them. Each of its buffers holds
+1,024 bytes. The host sends at most 1,020 - (accepted - taken), and the board refuses a frame that
+would not fit. Packets may be of any length, since they need not fit in a frame.
+
+The request stream is a series of runs: a byte with the count of beats less one in bits 4:0, their
+TUSER in bits 6:5 and TLAST for the final one in bit 7, and then each beat's TDATA. The response
+stream is each word's TDATA, with c0 after each response; c0 and db in the data are sent as db e0
+and db fb.
+
+This frame, with tag 7 in session 1234, carries a sentence of the tokens 04 and 7e:
+
+    7e 02 07 34 12 00 00 00 00 ff 81 04 7d 5e bf eb d8 b0 7e
 """
 
 from __future__ import annotations
