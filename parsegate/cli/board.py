@@ -16,12 +16,21 @@ from rtl_gen.host.virtual import SIMULATORS
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("bundle", metavar="DIR", help="a folder that generate wrote")
-    parser.add_argument("--sim", choices=SIMULATORS, default=SIMULATORS[0], help="the simulator")
     parser.add_argument(
-        "--faults", type=float, default=0, metavar="P", help="damage each byte with this chance"
+        "--sim",
+        choices=SIMULATORS,
+        default=SIMULATORS[0],
+        help="the simulator (default: %(default)s)",
     )
-    parser.add_argument("--raw", action="store_true", help="the board that build --raw makes")
-    parser.add_argument("--seed", type=int, default=0, help="for the faults")
+    parser.add_argument(
+        "--faults",
+        type=float,
+        default=0,
+        metavar="P",
+        help="damage each byte on the line with this chance",
+    )
+    parser.add_argument("--raw", action="store_true", help="simulate what build --raw makes")
+    parser.add_argument("--seed", type=int, default=0, help="picks the faults (default: 0)")
     parser.add_argument("--json", action="store_true", help='print {"port": ...}')
 
 

@@ -34,9 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"make a bitstream for {', '.join(BOARDS)}, or for an Amaranth platform named as "
         "module:Class or file.py:Class",
     )
-    target.add_argument("--device", choices=DEVICES, help="place and route the core alone")
+    target.add_argument(
+        "--device",
+        choices=DEVICES,
+        help="place and route the core alone, for its area and clock rate",
+    )
     parser.add_argument(
-        "--mhz", type=float, metavar="F", help="the clock to meet (default: the board's, or none)"
+        "--mhz",
+        type=float,
+        metavar="F",
+        help="the clock rate to meet (default: the board's, or none)",
     )
     parser.add_argument(
         "--baud", type=bounded_int(MAX_BAUD), metavar="B", help="the rate of the board's UART"
@@ -45,13 +52,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--raw", action="store_true", help="parse plain bytes from the UART, with no host driver"
     )
     parser.add_argument(
-        "--rx-pin", metavar="PIN", help="hear them on this pin instead, such as B11 or pmod_0:1"
+        "--rx-pin",
+        metavar="PIN",
+        help="with --raw, listen on this pin instead, such as B11 or pmod_0:1",
     )
     parser.add_argument(
-        "--rx-baud", type=bounded_int(MAX_BAUD), metavar="B", help="their rate (default: --baud)"
+        "--rx-baud",
+        type=bounded_int(MAX_BAUD),
+        metavar="B",
+        help="the rate on that pin (default: --baud)",
     )
     parser.add_argument(
-        "--seeds", type=bounded_int(MAX_SEEDS), default=1, metavar="N", help="keep the best of N"
+        "--seeds",
+        type=bounded_int(MAX_SEEDS),
+        default=1,
+        metavar="N",
+        help="place and route N times, and keep the fastest",
     )
     parser.add_argument(
         "--program", action="store_true", help="then load the bitstream with openFPGALoader"

@@ -35,9 +35,10 @@ def add_core_arguments(parser: argparse.ArgumentParser, but: Collection[str] = (
         "arch": ", or ".join(filter(None, (each.default_help for each in ARCHITECTURES.values()))),
         "max_len": "no limit, where one stack can serve the grammar",
     }
+    group = parser.add_argument_group("the core")
     for name in FLAGS:
         if name not in (*but, *DYNAMICS):
-            add_option(parser, name, defaults.get(name, ""))
+            add_option(group, name, defaults.get(name, ""))
 
 
 def add_dynamics_arguments(parser: argparse.ArgumentParser, but: Collection[str] = ()) -> None:
@@ -65,5 +66,5 @@ def given_dynamics(args: argparse.Namespace, *, implied: bool = False) -> dict[s
 
 
 def add_engine_argument(parser: argparse.ArgumentParser, simulated: str = "the hardware") -> None:
-    about = f"software (model, the default), or a simulator of {simulated}"
+    about = f"model is software (the default); the others simulate {simulated}"
     parser.add_argument("--engine", choices=ENGINES, default="model", help=about)

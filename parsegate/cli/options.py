@@ -18,34 +18,36 @@ _WARNINGS_SHOWN = 50
 def add_grammar_arguments(parser: argparse.ArgumentParser) -> None:
     about = f"a file whose suffix is one of {', '.join(FORMATS)} or gram"
     parser.add_argument("grammar", metavar="GRAMMAR", help=about)
-    parser.add_argument(
+    group = parser.add_argument_group("the grammar")
+    group.add_argument(
         "--format",
         type=str.lower,
         choices=(*FORMATS, "gram"),
-        help="the grammar's format (default: by its suffix)",
+        metavar="F",
+        help="read it as if it had this suffix",
     )
-    parser.add_argument(
+    group.add_argument(
         "--with",
         dest="with_files",
         action="append",
         default=[],
         metavar="FILE",
-        help="a grammar that defines rules which the others only name; may be repeated",
+        help="another grammar file, whose rules this one uses or which extends it; may be repeated",
     )
-    parser.add_argument(
+    group.add_argument(
         "--start",
         action="append",
         metavar="RULE",
         help="the rule to start from; if repeated, a sentence may match any of them",
     )
-    parser.add_argument(
+    group.add_argument(
         "--exclude",
         action="append",
         default=[],
         metavar="A=B",
         help="rule A no longer matches what the regular rule B matches; may be repeated",
     )
-    values = parser.add_mutually_exclusive_group()
+    values = group.add_mutually_exclusive_group()
     about = "an ABNF value is one byte (default, for a file with no value above %%xFF)"
     values.add_argument("--bytes", action="store_true", help=about)
     values.add_argument("--chars", action="store_true", help="an ABNF value is one character")
@@ -78,7 +80,9 @@ def add_source_arguments(
 
 
 def add_encoding_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", metavar="E", help="of INPUT, such as latin-1 or cp932")
+    parser.add_argument(
+        "--encoding", metavar="E", help="INPUT's encoding, such as latin-1 or cp932"
+    )
 
 
 def input_encoding(args: argparse.Namespace) -> str | None:

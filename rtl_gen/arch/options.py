@@ -49,7 +49,7 @@ class Options:
     """A bundle leaves out most options that have their default, so never change a default."""
 
     arch: str | None = _option(
-        None, "--arch", "the architecture (default: {}); auto takes the fastest that fits"
+        None, "--arch", "how to build the core (default: {}); auto takes the fastest that fits"
     )
     max_len: int | None = _option(
         None,
@@ -75,7 +75,7 @@ class Options:
     repair: int = _option(
         0,
         "--repair",
-        "a sentence within K insertions, deletions or substitutions is a near miss",
+        "find a valid sentence within K insertions, deletions or substitutions",
         (0, MAX_EDITS),
         metavar="K",
     )
@@ -89,9 +89,9 @@ class Options:
         False, "--sideband", "send the tokens themselves, with the fields marked on TUSER"
     )
     locate: bool = _option(False, "--locate", "send the position at which a sentence is rejected")
-    lanes: int = _option(1, "--lanes", "cores behind the one stream", (1, 64), metavar="N")
+    lanes: int = _option(1, "--lanes", "share the sentences among N cores", (1, 64), metavar="N")
     width: int = _option(
-        Bus.width, "--width", "bytes a beat, with TKEEP", (1, MAX_WIDTH), metavar="N"
+        Bus.width, "--width", "take N bytes a clock, with TKEEP", (1, MAX_WIDTH), metavar="N"
     )
     filter: bool = _option(False, "--filter", "send the accepted packets, in place of responses")
     user_bits: int = _option(
@@ -104,12 +104,12 @@ class Options:
     buffer: int = _option(
         Bus.buffer,
         "--buffer",
-        "beats that a filter or a wide bus stores, a power of two (default: %(default)s)",
+        "how many beats a filter or a wide bus stores, a power of two (default: %(default)s)",
         BUFFER_BEATS,
         metavar="BEATS",
     )
     offset: int = _option(
-        0, "--offset", "bytes to skip at the start of each packet", (0, MAX_OFFSET), metavar="N"
+        0, "--offset", "skip the first N bytes of each packet", (0, MAX_OFFSET), metavar="N"
     )
     delimiter: int | None = _option(
         None,
@@ -130,11 +130,11 @@ class Options:
         "the device or board for estimates and --arch auto (default: %(default)s)",
         metavar="D",
     )
-    disambiguate: bool = _option(False, "--disambiguate", "settle on exactly one tree")
+    disambiguate: bool = _option(False, "--disambiguate", "choose exactly one tree")
     near_miss: bool = _option(
         False,
         "--near-miss",
-        "settle on one tree, with gaps if need be, and name the tokens that do not fit",
+        "choose one tree, with gaps if need be, and name the tokens that do not fit",
     )
     spare_rules: int = _option(
         0,
@@ -157,7 +157,9 @@ class Options:
         type=float,
         metavar="C",
     )
-    seed: int | None = _option(None, "--seed", "for mutual inhibition (default: 0)", (0, 2**63))
+    seed: int | None = _option(
+        None, "--seed", "for the weights of mutual inhibition (default: 0)", (0, 2**63)
+    )
     fixed_point: bool = _option(
         True, "--float", "use the paper's floating point, not the hardware's fixed point"
     )
