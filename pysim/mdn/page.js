@@ -163,7 +163,7 @@ function verdictOf(node) {
 
 function drawReasons() {
   if (selected === null) {
-    const hint = "Amber is activated, blue is chosen. For its rules, click an arc, a curve or a row, or use Tab and the arrow keys.";
+    const hint = "A node is one candidate. Its drive is added to its level at each step, and its rivals push it down. Choose an arc, curve or row to see why it won or lost; Tab and the arrow keys work too.";
     return html("span", { class: "faint" }, hint);
   }
   const votes = selected.votes.map(([name, vote]) => `${name} ${vote > 0 ? "+" : ""}${vote}`);
@@ -174,9 +174,19 @@ function drawReasons() {
   ];
 }
 
+function drawKey() {
+  return html(
+    "p",
+    { class: "key" },
+    "Each arc is a candidate. ",
+    [html("b", { style: "color:var(--on)" }, "Blue"), " is chosen, "],
+    [html("b", { style: "color:var(--primed)" }, "amber"), ` has a level over ${data.threshold}, and dashed has 0.`],
+  );
+}
+
 function draw(step) {
   const panel = (kind, ...children) => html("section", { class: `panel ${kind}` }, children);
-  const panels = [sentence.message ? panel("wide", sentence.message) : panel("wide", drawArcs(step))];
+  const panels = [sentence.message ? panel("wide", sentence.message) : panel("wide", drawKey(), drawArcs(step))];
   if (sentence.nodes.length > 0) {
     panels.push(
       panel("", html("h2", {}, "Activation levels"), drawCurves(step)),

@@ -154,3 +154,4 @@ def test_the_japanese_result(showing):
     text = "兄は東京で本を、弟は大阪で雑誌を、妹は京都で菓子を買って、家に帰った。"
     tab = showing(picture([mdn.parse(text, "paper")]), "#result span:last-child")
     assert tab.inner_text("#result span:last-child") == "家に → 帰った。"
+    assert tab.locator(".list").evaluate("list => list.scrollWidth <= list.clientWidth")
