@@ -61,7 +61,7 @@ function wholesOf(unit, step, least) {
 }
 
 function ruleOf(match, step) {
-  return partsOf(match, step).map((part) => visible(part.label)).join(" ");
+  return partsOf(match, step).map((part) => (part.helper ? `(${part.label})` : visible(part.label))).join(" ");
 }
 
 function activeMatches(unit, step) {
