@@ -52,10 +52,14 @@ def environment_for(name: str) -> dict[str, str]:
 
 def _compiler_cache(path: str) -> dict[str, str]:
     """Most of a Verilator build is its own library, which ccache compiles only once."""
+    if not shutil.which("ccache", path=path):
+        return {}
+    if "CCACHE_DIR" in os.environ:  # a limit on its size would evict the user's own objects
+        return {"OBJCACHE": "ccache"}
     folder = platformdirs.user_cache_path("parsegate") / "ccache"
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    if not (shutil.which("ccache", path=path) and os.access(folder, os.W_OK)):
+    if not os.access(folder, os.W_OK):
         return {}
     return {"OBJCACHE": "ccache", "CCACHE_DIR": str(folder), "CCACHE_MAXSIZE": "200M"}
 
