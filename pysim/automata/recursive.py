@@ -135,9 +135,8 @@ def _absorbs(callee: Nfa, caller: Nfa, after: int) -> bool:
     pairs = [(after, subset) for subset in subsets if subset & callee.finals]
     seen = set(pairs)
     for state, subset in pairs:
-        if (state in caller.finals and not subset & callee.finals) or len(
-            seen
-        ) > _MAX_INCLUSION_PAIRS:
+        ends_alone = state in caller.finals and not subset & callee.finals
+        if ends_alone or len(seen) > _MAX_INCLUSION_PAIRS:
             return False
         for target, label in caller.successors[state].items():
             for letters, reached in subsets[subset]:

@@ -149,6 +149,17 @@ def smaller_than(architecture: Architecture, options: Options) -> list[str]:
     ]
 
 
+def ways_to_shrink(architecture: Architecture, options: Options) -> list[str]:
+    """The changes of option that make a core of this architecture smaller."""
+    ways = {
+        architecture.advice if options.max_len else "a simpler grammar": True,
+        "fewer --lanes": options.lanes > 1,
+        "a smaller --width": options.width > 1,
+        "a smaller --buffer": options.width > 1 or options.filter,
+    }
+    return [way for way, helps in ways.items() if helps]
+
+
 def stored_as(kind: str, settings: Mapping[str, Any]) -> Architecture | None:
     """The architecture of a manifest, if it is a grammar's."""
     found = [

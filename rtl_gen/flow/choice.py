@@ -12,7 +12,7 @@ from pysim.grammar.model import Grammar
 from rtl_gen.arch.base import GrammarDesign, TooLargeError
 from rtl_gen.arch.designs import preferred, unchecked_design
 from rtl_gen.arch.options import Options
-from rtl_gen.arch.registry import offering
+from rtl_gen.arch.registry import offering, ways_to_shrink
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.flow.devices import Device, device_named
 from rtl_gen.lib.estimate import Estimate, buffers_estimate
@@ -40,7 +40,7 @@ class Candidate:
         """All lanes and the shell, on a device, or on a board with its serial bridge."""
         design, lanes = self.design, self.design.options.lanes
         board = BOARDS.get(target)
-        family = device_named(board.device if board else target).family
+        family = _device_of(target).family
         buffers = buffers_estimate(design.input_width, design.output_bits)
         lane = self._lane_estimate(family)
         core = (lane + buffers) * lanes if lanes > 1 else lane
@@ -52,7 +52,7 @@ class Candidate:
         return total + Estimate(*board.bridge) if board else total
 
     def fits(self, target: str) -> bool:
-        device = device_named(BOARDS[target].device if target in BOARDS else target)
+        device = _device_of(target)
         if self.refusal:
             return False
         needs = self.estimate(target)
@@ -123,14 +123,18 @@ def auto_design(grammar: Grammar, options: Options) -> GrammarDesign:
 def warn_of_misfit(design: GrammarDesign, target: str) -> None:
     candidate = Candidate(design, None)
     if design.architecture.estimated and not candidate.fits(target):
-        device = device_named(BOARDS[target].device if target in BOARDS else target)
+        device, ways = _device_of(target), ways_to_shrink(design.architecture, design.options)
         warnings.warn(
             f"this core is not expected to fit {target}: it needs about "
             f"{_resources(candidate.estimate(target))}, and there are {_resources(device)}. "
-            f"Try --arch auto, {design.architecture.advice} or a larger device",
+            f"Try --arch auto, {', '.join(ways)} or a larger device",
             MisfitWarning,
             stacklevel=3,
         )
+
+
+def _device_of(target: str) -> Device:
+    return device_named(BOARDS[target].device if target in BOARDS else target)
 
 
 def _resources(of: Estimate | Device) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pysim.errors import ParsegateError
-from rtl_gen.arch.options import Options
-from rtl_gen.arch.registry import smaller_than, stored_as
+from rtl_gen.arch.options import FLAGS, TUNING, Options
+from rtl_gen.arch.registry import smaller_than, stored_as, ways_to_shrink
 from rtl_gen.bundle.manifest import Manifest
 from rtl_gen.flow.devices import DEVICES
 from rtl_gen.flow.families import Family
@@ -109,8 +109,7 @@ def _smaller(manifest: Manifest) -> str:
     architecture = stored_as(manifest.kind, settings)
     if architecture is None:
         return "a smaller design"
-    ways = [architecture.advice]
-    if settings.get("lanes", 1) != 1:
-        ways.append("fewer --lanes")
-    ways += smaller_than(architecture, Options(report=settings.get("report", ())))[:1]
+    shaping = settings.keys() & FLAGS.keys() - TUNING
+    options = Options(**{name: settings[name] for name in shaping})
+    ways = ways_to_shrink(architecture, options) + smaller_than(architecture, options)[:1]
     return " or ".join(ways)

@@ -21,6 +21,7 @@ from rtl_gen.board.platforms import find_board
 from rtl_gen.bundle.manifest import Bundle
 from rtl_gen.flow.boards import BOARDS
 from rtl_gen.flow.devices import DEVICES
+from rtl_gen.flow.outcome import Build, timing_message
 from rtl_gen.tools import run_tool
 from tests.boards.support import ROOT, SELMAN_HIRST
 
@@ -259,3 +260,11 @@ def test_the_memory_to_load_can_be_chosen(loader, asked, option):
 def test_the_table_of_boards_needs_no_fpga_tools():
     code = "import sys, rtl_gen.flow.boards; sys.exit('amaranth' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_advice_names_only_options_that_a_filter_can_take(tmp_path):
+    digits = parsegate.loads("digits = 1*%x30-39\n", "abnf")
+    with pytest.warns(UserWarning, match="grammar, a smaller --width, a smaller --buffer or a"):
+        bundle = parsegate.generate(digits, tmp_path, width=2, filter=True, device="ice40-up5k")
+    message = timing_message(bundle.manifest, Build(1, 1, 1, 0, 50, target_mhz=60), "it", 1)
+    assert message.endswith("a smaller --width or a smaller --buffer or --arch pushdown.")
