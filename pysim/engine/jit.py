@@ -1,23 +1,57 @@
-"""Numba, as the kernels use it. Importing this takes a few tenths of a second."""
+"""Numba, as the kernels use it. Importing this takes about a fifth of a second."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 
 F = TypeVar("F", bound=Callable[..., object])
+
+_njit: Any = partial(numba.njit, no_cfunc_wrapper=True)
+
+
+class _Loader:
+    """Numba's target, for loading code that is already compiled.
+
+    Numba would first import all that it can compile, which takes twice as long as the rest of its
+    start-up. Kernels over numbers and arrays need only its runtime.
+    """
+
+    def __init__(self, target: Any) -> None:
+        self._target = target
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._target)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._target, name)
+
+
+class _QuickCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = super().load_overload(sig, _Loader(target_context))
+        return found and found._replace(target_context=target_context)
 
 
 def kernel(function: F, **options: Any) -> F:
     """Compile on first use, without the GIL, and keep the code on disk for the next run."""
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, **options)(function))
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return cast(F, numba.njit(nogil=True, **options)(function))
+    compiled = _njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
+        compiled._cache = _QuickCache(function)
+    return cast(F, compiled)
 
 
 def leaf_kernel(function: F) -> F:
-    """A kernel that allocates nothing. It counts no references, so calls within it cost nothing."""
+    """A kernel that allocates nothing, and so counts no references."""
     return kernel(function, _nrt=False, forceinline=True)
+
+
+def inlined(function: F) -> F:
+    """A part of kernels, which Python cannot call. It allocates nothing, and calls cost nothing."""
+    return cast(F, _njit(_nrt=False, forceinline=True, no_cpython_wrapper=True)(function))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pysim.engine.jit import leaf_kernel
+from pysim.engine.jit import inlined, leaf_kernel
 from pysim.engine.joins import Joins, Numbers
 from pysim.engine.kernels import Offsets, Words
 from pysim.engine.table.vectors import leading_zeros, trailing_zeros
@@ -82,7 +82,7 @@ class SparseScanner:
         )
 
 
-@leaf_kernel
+@inlined
 def _turn_on(joins: Joins, memory: _Memory, row: int, word: int, bits: int) -> None:
     """Turn on some starts in one word of a row, and of the rows that copy it."""
     on, todo, used = memory.on, memory.todo, memory.used
@@ -107,7 +107,7 @@ def _turn_on(joins: Joins, memory: _Memory, row: int, word: int, bits: int) -> N
             count += 1
 
 
-@leaf_kernel
+@inlined
 def _join(joins: Joins, memory: _Memory, split: int, oldest: int) -> None:
     """Join the spans that end at `split` to those that start there."""
     ring, wrap, base = memory.ring, len(memory.ring) - 1, oldest >> 6
@@ -128,7 +128,7 @@ def _join(joins: Joins, memory: _Memory, split: int, oldest: int) -> None:
         memory.credit[0] -= 1
 
 
-@leaf_kernel
+@inlined
 def _keep(joins: Joins, memory: _Memory, at: int, base: int) -> int:
     """Store the rows that begin some join from `at` on, and turn all off."""
     ring, wrap = memory.ring, len(memory.ring) - 1

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.automata.tagged import FLAG_BITS, FieldFlag
-from pysim.engine.jit import leaf_kernel
+from pysim.engine.jit import inlined, leaf_kernel
 from pysim.engine.table.vectors import (
     RANGES,
     WIDTH,
@@ -69,7 +69,7 @@ LANE_BYTES = 8192 + 64
 BLOCK_BYTES = LANES * LANE_BYTES
 
 
-@leaf_kernel
+@inlined
 def _past_run(cells: Cells, ranges: int, data: Bytes, at: int, end: int) -> int:
     """It may overshoot `end`."""
     while at < end and at + u64(WIDTH) <= u64(len(data)):
@@ -81,7 +81,7 @@ def _past_run(cells: Cells, ranges: int, data: Bytes, at: int, end: int) -> int:
     return at
 
 
-@leaf_kernel
+@inlined
 def _past_text(cells: Cells, row: int, data: Bytes, start: int, end: int) -> Any:
     """The end of the last whole character of the run."""
     at = start
@@ -98,7 +98,7 @@ def _past_text(cells: Cells, row: int, data: Bytes, start: int, end: int) -> Any
     return at
 
 
-@leaf_kernel
+@inlined
 def _skip(cells: Cells, data: Bytes, end: int, entry: int, at: int, row: int) -> tuple[int, int]:
     """Take the byte at `at`, whose entry is one of the skips, and the run that it begins."""
     after = at + u64(1)
@@ -116,7 +116,7 @@ def _skip(cells: Cells, data: Bytes, end: int, entry: int, at: int, row: int) ->
     return _past_run(cells, SHARED_RANGES[2], data, after, end), row
 
 
-@leaf_kernel
+@inlined
 def _walk(cells: Cells, data: Bytes, end: int, at: int, row: int) -> tuple[int, int]:
     """Go on without skipping, so that no branch depends on where a run starts or stops."""
     while at < end:
@@ -127,7 +127,7 @@ def _walk(cells: Cells, data: Bytes, end: int, at: int, row: int) -> tuple[int, 
     return at, row
 
 
-@leaf_kernel
+@inlined
 def _apply_flags(cells: Cells, where: int, at: int, cursor: Offsets, fields: Offsets) -> None:
     """A row of `fields` is a sentence, a path, a start and a length, in the order of `in_order`."""
     flags = i64(cells[where]) | i64(cells[where + u64(1)]) << 32
@@ -144,7 +144,7 @@ def _apply_flags(cells: Cells, where: int, at: int, cursor: Offsets, fields: Off
         flags, path = flags >> FLAG_BITS, path + 1
 
 
-@leaf_kernel
+@inlined
 def _insert(cursor: Offsets, fields: Offsets, path: int, start: int, length: int) -> None:
     """A field is confirmed after those inside it, but stands before them."""
     place, new = u64(cursor[COUNT]), (start, -length, path)
@@ -160,7 +160,7 @@ def _insert(cursor: Offsets, fields: Offsets, path: int, start: int, length: int
     cursor[COUNT] += 1
 
 
-@leaf_kernel
+@inlined
 def _advance(
     cells: Cells, data: Bytes, end: int, stack: Bytes, cursor: Offsets, fields: Offsets, gain: int
 ) -> int:
@@ -291,7 +291,7 @@ def run_lanes(
             index += 1
 
 
-@leaf_kernel
+@inlined
 def _lane_step(cells: Cells, data: Bytes, first: int, trace: Bytes, at: int, row: int) -> Any:
     row = u64(cells[row + u64(data[first + at])])
     trace[at] = row
