@@ -22,10 +22,13 @@ SentenceLike = str | bytes | Sequence[str | int | Sequence[str | int]]
 """Text, bytes, or a list of tokens in which an inner list gives one position's alternatives."""
 
 _BYTE_POSITIONS = tuple((value,) for value in range(256))
-_WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
+_WIDE_SPACES = [
+    *"\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff",
+    *map(chr, range(0x2000, 0x200B)),
+]
 _WORD = re.compile(r"[^ \t\n\r\f\v]+")
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-_CONTROL = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
+_ESCAPED_BYTE = "[\udc80-\udcff]"
+_CONTROL = "[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff]"
 
 
 class Encoded(NamedTuple):
@@ -78,7 +81,12 @@ def split_words(text: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return text if text.isascii() else normal_word(_WIDE_SPACE.sub(" ", text))
+    if text.isascii():
+        return text
+    for space in _WIDE_SPACES:  # on a long text, far quicker than one regular expression
+        if space in text:
+            text = text.replace(space, " ")
+    return normal_word(text)
 
 
 def encode(
@@ -207,7 +215,7 @@ def record_of(value: str | bytes | list[str]) -> dict[str, str | list[str]]:
 
 def fits_a_line(value: str | bytes | list[str]) -> bool:
     """Whether a sentence can be a plain line: text, not blank, with no control character."""
-    return isinstance(value, str) and bool(value.strip(" \t")) and not _CONTROL.search(value)
+    return isinstance(value, str) and bool(value.strip(" \t")) and not re.search(_CONTROL, value)
 
 
 def parse_record(line: str, location: Location) -> SentenceLike:
@@ -294,7 +302,7 @@ def read_sentences(
 
 def _as_given(value: SentenceLike, source: str) -> SentenceLike:
     """Restore the bytes of `source` that were not UTF-8, which Python holds as surrogates."""
-    if isinstance(value, str) and _ESCAPED_BYTE.search(source):
+    if isinstance(value, str) and not source.isascii() and re.search(_ESCAPED_BYTE, source):
         with suppress(UnicodeEncodeError):
             return value.encode(errors="surrogateescape")
     return value

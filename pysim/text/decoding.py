@@ -14,10 +14,10 @@ NOT_TEXT = "this is not text; save it as UTF-8, or as UTF-16 with a byte order m
 _MIXED = "the file mixes UTF-8 with another encoding; save all of it as UTF-8"
 _WESTERN = "windows-1252"  # Latin-1, as editors write it
 _LONGEST_MARK = 4
-_NOT_UTF8_FIRST = re.compile("[\0-\x7f]*+[\udc80-\udcff]")
+_NOT_UTF8_FIRST = "[\0-\x7f]*+[\udc80-\udcff]"
 
 
-class _UndecodableError(Exception):
+class UndecodableError(Exception):
     """Raised once all the text before the fault has been given."""
 
 
@@ -34,23 +34,39 @@ def as_utf8(
     The mark names the encoding, or else `encoding` does. With neither, `binary` data stays as it
     is, and text is UTF-8 or Latin-1 throughout.
     """
-    marked, chunks = _split_mark(iter(chunks))
-    if binary and not encoding and marked in (None, "utf-8"):
+    chunks, can_fail = as_utf8_unlocated(chunks, encoding, binary=binary)
+    if not can_fail:
         yield from chunks
         return
-    named = marked or encoding
     line, column = 1, 1
     try:
-        for chunk in _transcoded(chunks, named) if named else _utf8_or_western(chunks):
-            text, stray = (chunk, b"") if binary else chunk.partition(b"\0")[:2]
+        for text in chunks:
             yield text
             last = text[text.rfind(b"\n") + 1 :]
             line += text.count(b"\n")
             column = (column if len(last) == len(text) else 1) + len(last.decode())
-            if stray:
-                raise _UndecodableError(NOT_TEXT)
-    except _UndecodableError as error:
+    except UndecodableError as error:
         raise ParsegateError(str(error), Location(name, line, column)) from None
+
+
+def as_utf8_unlocated(
+    chunks: Iterable[bytes], encoding: str | None, *, binary: bool
+) -> tuple[Iterator[bytes], bool]:
+    """For a caller that counts lines itself: the chunks, and if they may raise UndecodableError."""
+    marked, chunks = _split_mark(iter(chunks))
+    if binary and not encoding and marked in (None, "utf-8"):
+        return chunks, False
+    named = marked or encoding
+    chunks = _transcoded(chunks, named) if named else _utf8_or_western(chunks)
+    return chunks if binary else _without_nul(chunks), True
+
+
+def _without_nul(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        text, stray, _ = chunk.partition(b"\0")
+        yield text
+        if stray:
+            raise UndecodableError(NOT_TEXT)
 
 
 def is_utf8(data: bytes) -> bool:
@@ -78,11 +94,16 @@ def _utf8_or_western(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
     Any bytes pass for Latin-1, so UTF-8 among them would otherwise be misread in silence.
     """
+    for chunk in chunks:
+        if not chunk.isascii():
+            chunks = chain([chunk], chunks)
+            break
+        yield chunk
     texts = codecs.iterdecode(chunks, "utf-8", "surrogateescape")
     for text in texts:
         if text.isascii():
             yield text.encode()
-        elif _NOT_UTF8_FIRST.match(text):
+        elif re.match(_NOT_UTF8_FIRST, text):
             data = _unmixed(chain([text], texts), "ascii", "surrogateescape")
             yield from _transcoded(data, _WESTERN, "not UTF-8; save it as UTF-8")
         else:
@@ -95,7 +116,7 @@ def _unmixed(texts: Iterator[str], encoding: str, errors: str) -> Iterator[bytes
         yield from (text.encode(encoding, errors) for text in texts)
     except UnicodeEncodeError as error:
         yield error.object[: error.start].encode(encoding, errors)
-        raise _UndecodableError(_MIXED) from None
+        raise UndecodableError(_MIXED) from None
 
 
 def _transcoded(chunks: Iterator[bytes], encoding: str, cause: str = "") -> Iterator[bytes]:
@@ -107,4 +128,4 @@ def _transcoded(chunks: Iterator[bytes], encoding: str, cause: str = "") -> Iter
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             yield error.object[: error.start].decode(encoding, "replace").encode()
-        raise _UndecodableError(cause or f"not valid {encoding}") from None
+        raise UndecodableError(cause or f"not valid {encoding}") from None

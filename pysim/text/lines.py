@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from pysim.errors import Location, ParsegateError
-from pysim.text.decoding import as_utf8
+from pysim.text.decoding import UndecodableError, as_utf8, as_utf8_unlocated
 from pysim.text.files import PathLike, input_name, open_input
 
 BLOCK_BYTES = 1 << 20
@@ -52,27 +51,30 @@ def read_blocks(
 
     Lines end at LF or CRLF. Unless `raw`, they end at CR where the first megabyte has no LF.
     """
-    name = input_name(path)
-    chunks = read_decoded(path, encoding, binary=binary, raw=raw, block_bytes=block_bytes)
-    if not raw:
-        chunks = _with_line_feeds(chunks)
-    line = 1
+    chunks = read_chunks(path, raw=raw, block_bytes=block_bytes)
+    if encoding or not raw:
+        chunks, _ = as_utf8_unlocated(chunks, encoding, binary=binary)
+    name, line = input_name(path), 1
     unfinished = bytearray()
-    for chunk in chunks:
-        first_end = chunk.find(b"\n")
-        if len(unfinished) + (len(chunk) if first_end < 0 else first_end) > MAX_LINE_BYTES:
-            raise ParsegateError(
-                f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes",
-                Location(name, line, 1),
-            )
-        if first_end < 0:
-            unfinished += chunk
-            continue
-        end = chunk.rfind(b"\n") + 1
-        data = b"".join([unfinished, memoryview(chunk)[:end]])
-        unfinished = bytearray(chunk[end:])
-        yield Block(_without_returns(data), Location(name, line, 1))
-        line += data.count(b"\n")
+    try:
+        for chunk in chunks if raw else _with_line_feeds(chunks):
+            first_end = chunk.find(b"\n")
+            if len(unfinished) + (len(chunk) if first_end < 0 else first_end) > MAX_LINE_BYTES:
+                raise ParsegateError(
+                    f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes",
+                    Location(name, line, 1),
+                )
+            if first_end < 0:
+                unfinished += chunk
+                continue
+            end = chunk.rfind(b"\n") + 1
+            data = b"".join([unfinished, memoryview(chunk)[:end]])
+            unfinished = bytearray(chunk[end:])
+            yield Block(_without_returns(data), Location(name, line, 1))
+            line += data.count(b"\n")
+    except UndecodableError as error:
+        place = Location(name, line, len(unfinished.decode()) + 1)
+        raise ParsegateError(str(error), place) from None
     if unfinished:
         yield Block(_without_returns(bytes(unfinished) + b"\n"), Location(name, line, 1))
 
@@ -103,20 +105,20 @@ def read_chunks(
             yield chunk
 
 
-def _head(chunks: Iterator[bytes]) -> bytes:
-    """Take chunks until they hold a line feed, or a block's worth of bytes."""
-    head = bytearray()
-    for chunk in chunks:
-        head += chunk
-        if b"\n" in chunk or len(head) >= BLOCK_BYTES:
-            break
-    return bytes(head)
-
-
 def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    head = _head(chunks)
+    """The chunks up to the first line feed, or a block's worth of them, tell how lines end."""
+    head = bytearray()
+    try:
+        for chunk in chunks:
+            head += chunk
+            if b"\n" in chunk or len(head) >= BLOCK_BYTES:
+                break
+    except UndecodableError:
+        yield bytes(head)  # which places the fault
+        raise
     uses_returns = b"\n" not in head and b"\r" in head[:-1]
-    for chunk in chain([head], chunks):
+    yield bytes(head.replace(b"\r", b"\n") if uses_returns else head)
+    for chunk in chunks:
         yield chunk.replace(b"\r", b"\n") if uses_returns else chunk
 
 
