@@ -7,9 +7,11 @@ one that was asked for is imported, which keeps start-up short.
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -48,13 +50,24 @@ class _StoreOnce(argparse.Action):
         setattr(namespace, self.dest, value)
 
 
+class _Formatter(argparse.HelpFormatter):
+    """argparse makes one for each argument, and would import shutil to ask the terminal's width."""
+
+    def __init__(self, prog: str) -> None:
+        columns = os.environ.get("COLUMNS", "")
+        width = int(columns) if columns.isdecimal() else 0
+        if not width and os.isatty(1):
+            width = os.get_terminal_size(1).columns
+        super().__init__(prog, width=(width or 80) - 2)
+
+
 class _Arguments(argparse.ArgumentParser):
     """Takes options anywhere among a command's other arguments."""
 
     _mixing = False
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(formatter_class=_Formatter, **options)
         self.register("action", None, _StoreOnce)
 
     def print_help(self, file: Any = None) -> None:
@@ -74,6 +87,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # whatever the locale
     gc.set_threshold(100_000)  # commands make millions of objects, and hardly any cycles
+    atexit.register(gc.freeze)  # nor need they be searched for cycles at the very end
     words = list(sys.argv[1:] if argv is None else argv)
     with protecting_inputs():
         return guarded(lambda: _run(words))
@@ -84,8 +98,8 @@ def _run(words: list[str]) -> int:
         prog="parsegate", description="Give it a grammar, get a verified hardware parser."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+        command = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name])
         if words[:1] == [name]:
             module = importlib.import_module(f"{__name__}.{name}")
             module.configure(command)
