@@ -18,7 +18,7 @@ from pysim.grammar.readers import GrammarOptions, grammar_from_text, read_gramma
 from pysim.grammar.sentences import Encoded, SentenceLike, encode, in_chunks
 from pysim.results.result import Result
 from pysim.text.files import PathLike
-from pysim.wire.limits import check_edits
+from pysim.wire.limits import check_edits, checked_limit
 from pysim.wire.protocol import Status
 
 if TYPE_CHECKING:  # these, repair and streams are imported on use, which keeps start-up short
@@ -49,8 +49,7 @@ class Parser:
         repair: int = 0,
         one_off: bool = False,
     ) -> None:
-        if max_len is not None and max_len < 1:
-            raise ParsegateError("max_len must be at least 1")
+        max_len = checked_limit(max_len)
         check_edits(repair)
         self.grammar = grammar
         self.repair = repair

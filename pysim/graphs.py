@@ -22,6 +22,17 @@ def closure(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]])
     return seen
 
 
+def closure_by_levels(
+    roots: Iterable[Node], successors: Callable[[set[Node]], Iterable[Node]]
+) -> set[Node]:
+    """The same from the successors of many nodes at once, which is quicker on a wide graph."""
+    seen = set(roots)
+    level = seen.copy()
+    while level := set(successors(level)) - seen:
+        seen |= level
+    return seen
+
+
 def components(
     roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]
 ) -> Iterator[list[Node]]:

@@ -14,6 +14,7 @@ from pysim.engine import choice
 from pysim.engine.choice import LONGEST_SINGLE, SHORTEST_FOR_TABLE
 from pysim.engine.recogniser import Recogniser
 from pysim.engine.tables import UNDECIDED, Paths, tables_for
+from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import (
     CHUNK_SENTENCES,
@@ -39,6 +40,7 @@ Sentences = Sequence[SentenceLike | Encoded]
 class Judge:
     """Statuses in bulk are returned as bytes, one `Status` value for each sentence."""
 
+    @collector_paused()
     def __init__(
         self, grammar: Grammar, max_len: int | None = None, threads: int = 0, weight: int = 1
     ) -> None:

@@ -44,7 +44,7 @@ class RuleTrie:
         self.edges: list[dict[int, int]] = [{} for _ in range(size)]
         self.rule: dict[int, Rule] = {}  # the rule that ends at a dot
         for rule in grammar.rules:
-            if all(symbol in shortest for symbol in rule.rhs):
+            if len(shortest) == size or all(symbol in shortest for symbol in rule.rhs):
                 self._insert(rule)
 
         self.can_end = [dot in self.rule for dot in range(len(self.edges))]
@@ -59,15 +59,15 @@ class RuleTrie:
                 self.skips.setdefault(self.parent[dot], []).append(dot)
 
     def _insert(self, rule: Rule) -> None:
-        dot = rule.lhs
+        dot, edges = rule.lhs, self.edges
         for symbol in rule.rhs:
-            if symbol not in self.edges[dot]:
-                self.edges[dot][symbol] = len(self.edges)
-                self.edges.append({})
+            if symbol not in edges[dot]:
+                edges[dot][symbol] = len(edges)
+                edges.append({})
                 self.owner.append(rule.lhs)
                 self.parent.append(dot)
                 self.label.append(symbol)
-            dot = self.edges[dot][symbol]
+            dot = edges[dot][symbol]
         if dot not in self.rule or (rule.probability or 0) > (self.rule[dot].probability or 0):
             self.rule[dot] = rule
 

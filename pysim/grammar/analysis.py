@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import token_name
-from pysim.graphs import closure, components
+from pysim.graphs import closure_by_levels, components
 
 _LONGEST = 10**18  # lengths stop here: rules that double them would take quadratic memory
 _BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
@@ -21,22 +23,29 @@ def shortest_lengths(grammar: Grammar) -> Mapping[int, int]:
     for index, rule in enumerate(grammar.rules):
         for symbol in rule.rhs:
             uses[symbol].append(index)
+    owners = [rule.lhs for rule in grammar.rules]
     waiting = [len(rule.rhs) for rule in grammar.rules]
     totals = [0] * len(grammar.rules)
-    queue = [(0, rule.lhs) for rule in grammar.rules if not rule.rhs]
-    queue += [(1, symbol) for symbol in grammar.terminals if grammar.symbols[symbol].tokens]
-    heapq.heapify(queue)
+    # The symbols that have a sentence of each length, and a heap of those lengths.
+    found = {
+        0: [lhs for lhs, count in zip(owners, waiting, strict=True) if not count],
+        1: [number for number, symbol in enumerate(grammar.symbols) if symbol.tokens],
+    }
+    lengths = [0, 1]
     shortest: dict[int, int] = {}
-    while queue:
-        length, symbol = heapq.heappop(queue)
-        if symbol in shortest:
-            continue
-        shortest[symbol] = length
-        for index in uses[symbol]:
-            totals[index] += length
-            waiting[index] -= 1
-            if not waiting[index]:
-                heapq.heappush(queue, (min(totals[index], _LONGEST), grammar.rules[index].lhs))
+    while lengths:
+        for symbol in found[length := heapq.heappop(lengths)]:  # which may grow meanwhile
+            if symbol in shortest:
+                continue
+            shortest[symbol] = length
+            for index in uses[symbol]:
+                totals[index] += length
+                waiting[index] -= 1
+                if not waiting[index] and owners[index] not in shortest:
+                    if (total := min(totals[index], _LONGEST)) not in found:
+                        found[total] = []
+                        heapq.heappush(lengths, total)
+                    found[total].append(owners[index])
     return shortest
 
 
@@ -45,9 +54,20 @@ def nullable(grammar: Grammar) -> set[int]:
     return {symbol for symbol, length in shortest_lengths(grammar).items() if length == 0}
 
 
-def reachable(grammar: Grammar) -> set[int]:
+@lru_cache(maxsize=1)
+def reachable(grammar: Grammar) -> Set[int]:
     """The symbols that the start symbol leads to, itself included."""
-    return closure([grammar.start], grammar.children)
+    return reached_from(grammar, [grammar.start])
+
+
+def reached_from(grammar: Grammar, roots: Iterable[int], known: Set[int] = frozenset()) -> set[int]:
+    """The roots and all that they lead to, without the `known` symbols and what lies beyond."""
+
+    def children(symbols: set[int]) -> set[int]:
+        rules = chain.from_iterable(map(grammar.rules_of.__getitem__, symbols))
+        return set(chain.from_iterable(map(attrgetter("rhs"), rules))) - known
+
+    return closure_by_levels(set(roots) - known, children)
 
 
 def brackets_opened(grammar: Grammar) -> list[int]:

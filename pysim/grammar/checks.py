@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from pysim.errors import Diagnostic
 from pysim.grammar.analysis import reachable, shortest_lengths
@@ -22,14 +22,16 @@ def warnings(grammar: Grammar, *, unreachable: bool = True) -> list[Diagnostic]:
     """
     in_use = reachable(grammar)
     is_library = grammar.alphabet.words is None
-    named = [s for s in grammar.nonterminals if not grammar.symbols[s].hidden]
+    named = [n for n, s in enumerate(grammar.symbols) if not s.hidden and s.tokens is None]
     checked = [s for s in named if s in in_use] if is_library else named
     found = [*grammar.notes, *_undefined(grammar, checked), *_unproductive(grammar, checked)]
     found += _odd_words(grammar)
-    found, rules_used = list(dict.fromkeys(found)), {grammar.principals[s] for s in in_use}
-    unused = [s for s in named if grammar.principals[s] not in rules_used and grammar.rules_of[s]]
+    found = list(dict.fromkeys(found))
+    if unused := [s for s in named if s not in in_use and grammar.rules_of[s]]:
+        rules_used = {grammar.principals[s] for s in in_use}
+        unused = [s for s in unused if grammar.principals[s] not in rules_used]
     if unreachable and unused and is_library:
-        found.append(_other_entry_points(grammar, unused))
+        found.append(_other_entry_points(grammar, unused, in_use))
     elif unreachable:
         problem = f"is unreachable from the start symbol {grammar.symbols[grammar.start].name!r}"
         found += [_warn(grammar, symbol, problem) for symbol in unused]
@@ -66,8 +68,9 @@ def _odd_words(grammar: Grammar) -> Iterator[Diagnostic]:
             )
 
 
-def _other_entry_points(grammar: Grammar, unused: list[int]) -> Diagnostic:
-    used_by_others = {s for rule in grammar.rules for s in rule.rhs if s != rule.lhs}
+def _other_entry_points(grammar: Grammar, unused: list[int], in_use: Set[int]) -> Diagnostic:
+    others = (rule for rule in grammar.rules if rule.lhs not in in_use)
+    used_by_others = {s for rule in others for s in rule.rhs if s != rule.lhs}
     entries = [s for s in unused if s not in used_by_others] or unused
     shown = entries[:_NAMES_SHOWN]
     names = ", ".join(repr(grammar.symbols[s].name) for s in shown)

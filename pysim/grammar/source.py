@@ -21,14 +21,14 @@ MAX_REPEAT = 2**32
 # NLTK's `\w` takes combining marks and joiners too. Quotes, dashes and arrows stay errors.
 LETTER = r"[^\x00-/:-@\[-^`{-\xa9\xab-\xb1\xb4\xb6-\xb8\xbb\xbf\s\u2010-\u2027\u2190-\u21ff]"
 
-_JSGF_ENCODING = re.compile(rb"#JSGF[ \t]+[vV][0-9.]+[ \t]+([\w-]+)")
+_JSGF_ENCODING = rb"#JSGF[ \t]+[vV][0-9.]+[ \t]+([\w-]+)"
 
 
 def read_source(path: PathLike) -> str:
     """A grammar file's text. Only JSGF has a way to declare an encoding, in its header."""
     data = read_bytes(path, max_bytes=MAX_FILE_BYTES)
     # Editors save as UTF-8 whatever the header says.
-    header = None if is_utf8(data) else _JSGF_ENCODING.match(data)
+    header = None if is_utf8(data) else re.match(_JSGF_ENCODING, data)
     return decode(data, str(path), header[1].decode() if header else None)
 
 
@@ -43,8 +43,13 @@ class GrammarSource:
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.name = name
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
-        if stray := re.search("[\0\ud800-\udfff]", self.text):
-            raise self.error(NOT_TEXT, stray.start())
+        before_nul = self.text.partition("\0")[0]
+        try:
+            before_nul.encode()
+        except UnicodeEncodeError as surrogate:
+            raise self.error(NOT_TEXT, surrogate.start) from None
+        if len(before_nul) < len(self.text):
+            raise self.error(NOT_TEXT, len(before_nul))
 
     @property
     def stem(self) -> str:

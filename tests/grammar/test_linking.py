@@ -1,11 +1,15 @@
 """Grammars in several files, rules defined twice, and several start rules."""
 
 import json
+import random
 
 import pytest
 
 from parsegate.parser import load, loads
 from pysim.errors import ParsegateError
+from pysim.grammar.exclusion import is_within
+from pysim.grammar.expressions import rivals
+from pysim.grammar.regular import dfa_of
 from pysim.grammar.stored import dump_grammar, load_grammar
 
 
@@ -95,6 +99,20 @@ def test_unlike_definitions_are_an_error(text):
 
 def test_alike_definitions_count_once():
     assert loads('r = 1*"a"\nr = "a" *"a"\nr = 1*"a"', "abnf").count("aa") == 1
+
+
+def test_a_glance_at_two_definitions_never_contradicts_their_automata():
+    rng, verdicts = random.Random(0), []
+    parts = ['"a"', '"b"', "x", "y", "*x", "1*x", "1*y", '1*("a" / "b")', '["a"]', "none"]
+    for _ in range(300):
+        sides = [" / ".join(" ".join(rng.choices(parts, k=2)) for _ in range(n)) for n in (3, 1)]
+        text = 'r = p q\np = {}\nq = {}\nx = y / "b"\ny = "a" / y'.format(*sides)
+        grammar = loads(text, "abnf").grammar
+        outer, inner = ([(symbol,)] for symbol in grammar.rules_of[grammar.start][0].rhs)
+        if dfa := dfa_of(grammar, outer):
+            verdicts.append(is_within(grammar, inner, dfa, 10**5))
+            assert rivals._holds(grammar, outer, inner) == verdicts[-1], text
+    assert 50 < sum(verdicts) < len(verdicts) - 50
 
 
 def test_a_pasted_document_may_repeat_a_rule_more_narrowly():

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 
 from pysim.errors import Diagnostic, Location, ParsegateError
 from pysim.grammar.byte_classes import class_name
 from pysim.grammar.expressions import utf8
 from pysim.grammar.model import Rule, Symbol
 from pysim.grammar.source import GrammarSource, check_size
-from pysim.graphs import closure
+from pysim.graphs import closure, closure_by_levels
 
 Run = tuple[int, ...]
 """Symbols in a row."""
 
+_NO_ORIGINS: frozenset[int] = frozenset()
 _NAME_KEPT = 60  # characters of a rule's name that its helpers repeat
 _SEARCH_EFFORT = 200_000  # symbols visited in looking for the start rule
 
@@ -33,6 +35,7 @@ class Builder:
         self.choices: dict[int, dict[Run, Location]] = {}
         self.words: dict[str, int] = {}
         self._byte_classes: dict[int, int] = {}
+        self._letters: list[dict[int, int]] = [{}, {}]  # classes by byte: in its case, and in both
         self._masks: dict[int, int] = {}
         self._character_classes: dict[tuple[utf8.Range, ...], Run] = {}
         self._helpers: dict[object, int] = {}
@@ -54,7 +57,9 @@ class Builder:
 
     def add(self, name: str, tokens: frozenset[int] | None = None, *, hidden: bool = False) -> int:
         location = self.source.locate(self.offset)
-        self.symbols.append(Symbol(name, location, tokens, hidden))
+        self.symbols.append(
+            tuple.__new__(Symbol, (name, location, tokens, hidden, _NO_ORIGINS, ""))
+        )
         return len(self.symbols) - 1
 
     def word(self, word: str) -> int:
@@ -75,9 +80,11 @@ class Builder:
             raise ParsegateError(problem, self.location)
         if not (ignore_case or text.isascii()):
             return tuple(s for code in map(ord, text) for s in self.characters([(code, code)]))
-        data = text.encode()
-        cases = zip(data, data.swapcase() if ignore_case else data, strict=True)
-        return tuple([self.byte_class(1 << byte | 1 << other) for byte, other in cases])
+        data, known = text.encode(), self._letters[ignore_case]
+        if not known.keys() >= set(data):
+            for byte, other in zip(data, data.swapcase() if ignore_case else data, strict=True):
+                known[byte] = self.byte_class(1 << byte | 1 << other)
+        return tuple(map(known.__getitem__, data))
 
     def characters(self, ranges: Iterable[utf8.Range]) -> Run:
         """Any one of these characters, as UTF-8."""
@@ -97,13 +104,13 @@ class Builder:
     def helper(self, runs: Sequence[Run], *, then: Run | None = None) -> int:
         """A hidden nonterminal for any one of `runs`, followed by any number of `then`."""
         key = tuple(runs), then
-        if key not in self._helpers:
+        if (symbol := self._helpers.get(key)) is None:
             name = f"{self.rule_name[:_NAME_KEPT]}<{len(self._helpers)}>"
             symbol = self._helpers[key] = self.add(name, hidden=True)
             rules = runs if then is None else [*runs, (symbol, *then)]
             self.charge(len(rules), sum(map(len, rules)))
             self.choices[symbol] = dict.fromkeys(rules, self.symbols[symbol].location)
-        return self._helpers[key]
+        return symbol
 
     def fault(self, message: str) -> int:
         """A symbol that matches nothing, and is an error only if the start rule leads to it."""
@@ -117,7 +124,11 @@ class Builder:
         self._notes.append((symbol, Diagnostic(location, message)))
 
     def reached_from(self, roots: Iterable[int]) -> set[int]:
-        return closure(roots, lambda symbol: set().union(*self.choices.get(symbol, ())))
+        def children(symbols: set[int]) -> Iterable[int]:
+            runs = chain.from_iterable(filter(None, map(self.choices.get, symbols)))
+            return chain.from_iterable(runs)
+
+        return closure_by_levels(roots, children)
 
     def first_undefined(self, roots: Iterable[int]) -> Symbol | None:
         """The first named rule that `roots` lead to and that has no definition."""
@@ -166,14 +177,17 @@ class Builder:
         for lhs, choices in self.choices.items():
             if not self.symbols[lhs].hidden:  # `either` has joined those of helpers
                 self.choices[lhs] = self._join_bytes(choices)
-        return tuple(
-            tuple.__new__(Rule, (lhs, run, location, None))
+        fields = [
+            (lhs, run, location, None)
             for lhs, choices in self.choices.items()
             for run, location in choices.items()
-        )
+        ]
+        return tuple(map(tuple.__new__, repeat(Rule), fields))
 
     def _join_bytes(self, choices: dict[Run, Location]) -> dict[Run, Location]:
         """Make one class of the one-byte choices. Those that overlap stay apart, to be counted."""
+        if len(choices) < 2 or not self._masks:
+            return choices
         joined: list[Run] = []
         mask = 0
         for run in choices:

@@ -13,7 +13,7 @@ def repeat(builder: Builder, run: Run, low: int, high: int | None) -> Run:
         return ()
     if high is None:
         loop = builder.helper([run if low else ()], then=run)
-        return (*_exactly(builder, run, max(low - 1, 0)), loop)
+        return (*_exactly(builder, run, low - 1), loop) if low > 1 else (loop,)
     return _exactly(builder, run, low) + _up_to(builder, run, high - low)
 
 
@@ -28,7 +28,7 @@ def listed(builder: Builder, run: Run, gap: Run, low: int, high: int | None) -> 
 
 
 def _is_small(builder: Builder, count: int) -> bool:
-    return count <= (WRITTEN_OUT if len(builder.symbols) < _CROWDED else 8)
+    return count <= 8 or (count <= WRITTEN_OUT and len(builder.symbols) < _CROWDED)
 
 
 def _single(builder: Builder, run: Run) -> Run:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 from collections import defaultdict
 from collections.abc import Generator, Sequence
-from typing import Any, cast
+from typing import Any
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.expressions import tree, utf8
@@ -21,6 +21,7 @@ from pysim.grammar.trimming import trimmed
 from pysim.graphs import closure
 
 _LONGEST_INLINED = 64  # a longer group becomes a helper, or deep nesting would copy it often
+_CHARGED_AT_ONCE = 64  # symbols
 
 _COMPOUND = (tree.Repeat, tree.Concatenation, tree.Choice)
 
@@ -188,19 +189,19 @@ class _RuleMaker:
 
     def add_plain_rules(self, lhs: int, definition: tree.Definition) -> None:
         """As in NLTK, rules keep the file's order, and of repeated ones the likeliest counts."""
-        builder, rules, names = self.builder, self.plain_rules, self.spellings
+        rules, locate = self.plain_rules, self.builder.source.locate
+        words, names = self.builder.words, self.spellings[self.namespace]
         for option in definition.options:
             rhs = []
-            for item in cast("list[tree.Literal | tree.RuleReference]", option.items):
-                if isinstance(item, tree.Literal):
-                    known = builder.words
-                else:
-                    known = names[item.namespace or self.namespace]
-                rhs.append(known.get(item.text) or self.atom(item)[0])
-            key, location = (lhs, tuple(rhs)), builder.source.locate(option.offset)
-            rule = tuple.__new__(Rule, (*key, location, option.probability))
-            if (rules.setdefault(key, rule).probability or 0) < (option.probability or 0):
-                rules[key] = rule
+            item: Any
+            for item in option.items:
+                known = words if type(item) is tree.Literal else {} if item.namespace else names
+                rhs.append(known[item.text] if item.text in known else self.atom(item)[0])
+            run, probability = tuple(rhs), option.probability
+            rule = tuple.__new__(Rule, (lhs, run, locate(option.offset), probability))
+            first = rules.setdefault((lhs, run), rule)
+            if probability and (first.probability or 0) < probability:
+                rules[lhs, run] = rule
 
     def expand(self, options: list[tree.Concatenation]) -> _Choices:
         """Each step yields a part and is sent its run, so that deep nesting never recurses."""
@@ -216,14 +217,26 @@ class _RuleMaker:
         return choices
 
     def add_options(self, options: list[tree.Concatenation], choices: _Choices) -> _Step:
-        builder = self.builder
+        builder, names = self.builder, self.spellings[self.namespace]
         for option in options:
             run: list[int] = []
+            charged = 0
             for item in option.items:
-                part = (yield item) if isinstance(item, _COMPOUND) else self.atom(item)
-                builder.charge(0, len(part))
+                if type(item) is tree.RuleReference and item.text in names and not item.namespace:
+                    run.append(names[item.text])
+                    continue
+                if type(item) is tree.Repeat and not item.gap:  # the commonest, without a step
+                    inner = item.item
+                    part = (yield inner) if isinstance(inner, _COMPOUND) else self.atom(inner)
+                    builder.offset = item.offset
+                    part = repeat(builder, part, item.least, item.most)
+                else:
+                    part = (yield item) if isinstance(item, _COMPOUND) else self.atom(item)
                 run += part
-            builder.charge(1, 0)
+                if len(run) - charged > _CHARGED_AT_ONCE:
+                    builder.charge(0, len(run) - charged)
+                    charged = len(run)
+            builder.charge(1, len(run) - charged)
             choices.setdefault(tuple(run), builder.source.locate(option.offset))
         return ()
 

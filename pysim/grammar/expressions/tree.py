@@ -32,11 +32,15 @@ class Namespace:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Expression:
+    """Any part of a rule."""
+
     offset: int
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class RuleReference(Expression):
+    """A rule's name."""
+
     text: str
     namespace: Namespace | None = None  # None for that of the definition around it
 
@@ -82,6 +86,8 @@ class NotBefore(Expression):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Repeat(Expression):
+    """From `least` to `most` of an item, where None is no limit."""
+
     item: Expression
     least: int
     most: int | None
@@ -90,12 +96,16 @@ class Repeat(Expression):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Concatenation(Expression):
+    """Items in a row."""
+
     items: list[Expression]
     probability: float | None = None
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Choice(Expression):
+    """Any one of the options."""
+
     options: list[Concatenation]
 
 

@@ -16,7 +16,6 @@ from pysim.grammar.collector import collector_paused
 from pysim.grammar.expressions.rules import make_rules
 from pysim.grammar.expressions.tree import SyntaxTree
 from pysim.grammar.model import Grammar
-from pysim.grammar.readers.foreign import foreign_format
 from pysim.grammar.source import MAX_FILE_BYTES, GrammarSource, read_source
 from pysim.text.files import PathLike
 
@@ -65,6 +64,8 @@ def grammar_from_text(
     try:
         files = list(_read(sources, raw_bytes, wanted))
     except ParsegateError as error:
+        from pysim.grammar.readers.foreign import foreign_format
+
         texts = (s.text for s in sources if error.location and s.name == error.location.file)
         if foreign := foreign_format(next(texts, "")):
             raise ParsegateError(_NOT_READ.format(foreign), error.location) from None
@@ -101,7 +102,8 @@ def _read(
 
 def _sources(main: GrammarSource, format: str, paths: list[str]) -> dict[GrammarSource, str]:
     """Each file once, with its format: that of the main file, unless its suffix gives one."""
-    sources, seen, size = {main: format}, {Path(main.name).resolve()}, len(main.text)
+    sources, size = {main: format}, len(main.text)
+    seen = {Path(main.name).resolve()} if paths else set()
     for path in paths:
         text = read_source(path)
         if Path(path).resolve() not in seen:
@@ -118,6 +120,8 @@ def _format_of(path: PathLike, text: str, default: str | None = None) -> str:
     if (format := _ALIASES.get(suffix, suffix)) in FORMATS:
         return format
     if default is None:
+        from pysim.grammar.readers.foreign import foreign_format
+
         problem = f"the suffix does not tell the format; give --format {'|'.join(FORMATS)}"
         if foreign := foreign_format(text, suffix):
             problem = _NOT_READ.format(foreign) + "; --format names one of those"

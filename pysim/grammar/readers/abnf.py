@@ -95,7 +95,7 @@ class AbnfReader(LayoutReader):
         super().end_rule(head)
 
     def read_token(self, kind: str, text: str) -> None:
-        if kind == "repeat" or text.strip() in ("/", "=/", ")", "]"):
+        if self.bounds and (kind == "repeat" or text.strip() in ("/", "=/", ")", "]")):
             self.expect_no_repeat()
         stack, bounds, self.bounds = self.stack, self.bounds, None
         if kind in ("head", "name") and text.lower() in _CORE:

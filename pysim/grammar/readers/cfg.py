@@ -11,11 +11,11 @@ from pysim.grammar.readers.size import TreeSize
 from pysim.grammar.sentences import normal_word
 from pysim.grammar.source import LETTER, GrammarSource
 
-NAME = rf"(?:{LETTER}|/)(?:{LETTER}|[/^<>-])*"
+NAME = rf"(?![\^<>-])(?:{LETTER}++|[/^<>-])+"
 PROBABILITY_TOLERANCE = 0.01  # NLTK's PCFG.EPSILON
 
 _HEAD = re.compile(rf"({NAME})[\s\0]*->[\s\0]*")
-_DIRECTIVE = re.compile(rf"%[\s\0]*start[\s\0]+({NAME})[\s\0]*(?:#.*)?")
+_DIRECTIVE = rf"%[\s\0]*start[\s\0]+({NAME})[\s\0]*(?:#.*)?"
 _ITEM = re.compile(
     rf"""(?: (?P<name>{NAME}+) | (?P<word>"[^"]*"|'[^']*') | (?P<bar>\|)
            | (?P<probability>\[[^\]]*\]) | (?P<comment>\#.*) | (?P<stray>.) )[\s\0]*+""",
@@ -35,11 +35,11 @@ def logical_lines(source: GrammarSource) -> Iterator[tuple[str, int]]:
     start = end = 0
     for line, offset in zip(f"{source.text}\n".split("\n"), [*source.line_starts, 0], strict=True):
         text = line.strip()
-        if text.startswith("#") or not (pieces or text.rstrip("\\")):
+        if not (pieces or text.rstrip("\\")) or text[:1] == "#":
             continue
         offset += len(line) - len(line.lstrip())
         start, gap = (start, "\0" * (offset - end)) if pieces else (offset, "")
-        if text.endswith("\\"):
+        if text[-1:] == "\\":
             text = text[:-1].rstrip() + " "
             pieces.append(gap + text)
             end = offset + len(text)
@@ -57,12 +57,16 @@ class CfgReader:
 
     def read(self) -> tree.SyntaxTree:
         source, namespace = self.source, tree.Namespace(self.source)
-        rules, start = [], None
+        rules: list[tree.Definition] = []
+        start = None
         for text, at in logical_lines(source):
             if head := _HEAD.match(text):
                 options = self.choices(text, at, head.end())
-                rules.append(tree.Definition(at, head[1], options, namespace))
-            elif directive := _DIRECTIVE.fullmatch(text):
+                if rules and rules[-1].name == head[1]:
+                    rules[-1].options += options
+                else:
+                    rules.append(tree.Definition(at, head[1], options, namespace))
+            elif directive := re.fullmatch(_DIRECTIVE, text):
                 start = tree.RuleReference(at + directive.start(1), directive[1])
             elif text.startswith("%"):
                 raise source.error("the only directive is '%start SYMBOL'", at)
@@ -82,14 +86,12 @@ class CfgReader:
         options = [tree.Concatenation(at, items, self.UNSTATED_PROBABILITY)]
         for item in _ITEM.finditer(text, offset):
             kind, offset = item.lastgroup, at + item.start()
-            if kind in ("name", "word"):
-                self.size.add_item(offset)
             if kind == "name":
                 items.append(tree.RuleReference(offset, item[kind]))
             elif kind == "word":
                 items.append(tree.Literal(offset, normal_word(item[kind][1:-1].replace("\0", ""))))
             elif kind == "bar":
-                self.size.end_choice(options[-1].offset)
+                self.size.end_choice(options[-1].offset, len(items))
                 items = []
                 options += [tree.Concatenation(at + item.end(), items, self.UNSTATED_PROBABILITY)]
             elif kind == "probability":
@@ -97,7 +99,9 @@ class CfgReader:
             elif kind == "stray":
                 message = f"unexpected {item[kind]!r}; expected a symbol, a quoted word or '|'"
                 raise self.error(_STRAY_HINTS.get(item[kind], message), offset)
-        self.size.end_choice(options[-1].offset)
+            if len(items) > self.size.most_in_choice:
+                self.size.add_item(offset, len(items))  # which refuses them
+        self.size.end_choice(options[-1].offset, len(items))
         return options
 
     def probability(self, text: str, offset: int) -> float:

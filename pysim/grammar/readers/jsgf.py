@@ -91,7 +91,7 @@ class JsgfReader:
         if name in ("NULL", "VOID"):
             return (tree.Concatenation if name == "NULL" else tree.Choice)(self.stack.offset, [])
         grammar, _, name = name.rpartition(".")
-        if grammar in (file.name, _simple(file.name)) or (not grammar and name in file.definitions):
+        if (not grammar and name in file.definitions) or grammar in (file.name, _simple(file.name)):
             return self.rule(file, name)
         owners = [
             owner

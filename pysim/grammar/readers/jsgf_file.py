@@ -68,12 +68,14 @@ class JsgfFile:
 
     def tokens(self, offset: int) -> Iterator[JsgfToken]:
         for match in _TOKEN.finditer(self.source.text, offset):
-            kind = str(match.lastgroup)
+            kind = match.lastgroup or ""
             if kind == "stray":
                 message = _STRAY_HINTS.get(match[kind], f"unexpected {match[kind]!r}")
                 raise self.source.error(message, match.start())
             if kind != "skip":
-                yield JsgfToken(kind, self._unescaped(match[kind], match.start()), match.start())
+                text, offset = match[kind], match.start()
+                text = self._unescaped(text, offset) if "\\u" in text else text
+                yield tuple.__new__(JsgfToken, (kind, text, offset))  # twice as quick as a call
         yield JsgfToken("eof", "", len(self.source.text.rstrip()))
 
     def body(self, rule: JsgfRule) -> list[JsgfToken]:
@@ -87,8 +89,6 @@ class JsgfFile:
 
     def _unescaped(self, text: str, offset: int) -> str:
         """Java's `\\u00e9`, which Sphinx-4 reads. A character past U+FFFF takes two."""
-        if "\\u" not in text:
-            return text
         units = _JAVA_ESCAPE.sub(lambda each: chr(int(each[1], 16)) if each[1] else each[0], text)
         try:
             return units.encode("utf-16", "surrogatepass").decode("utf-16")

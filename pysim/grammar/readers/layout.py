@@ -43,7 +43,7 @@ class LayoutReader(ABC):
         head = None
         head_indent = previous_end = 0
         for token in self.TOKEN.finditer(text):
-            kind = str(token.lastgroup)
+            kind = token.lastgroup or ""
             if kind == "skip":
                 continue
             if kind == "head":
