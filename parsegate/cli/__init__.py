@@ -24,16 +24,16 @@ from pysim.text.files import check_not_input, protecting_inputs, same_file
 COMMANDS = {
     "parse": "parse sentences, in software or in simulated hardware",
     "scan": "find every match in a stream",
-    "sample": "write sentences of a grammar, or near misses",
+    "sample": "write test sentences of a grammar, valid or nearly so",
     "trace": "show one sentence step by step: rules, units, or states and stack",
-    "info": "count the network's units and estimate each architecture's size",
-    "generate": "write a Verilog bundle",
-    "verify": "check a bundle against the golden model",
-    "build": "place and route a bundle",
-    "board": "simulate a whole board behind a pseudo-terminal",
-    "learn": "grow a grammar from near misses",
-    "marcus": "the neural deterministic parser",
-    "mdn": "the Modification Deciding Network, for Japanese",
+    "info": "estimate the size and speed of each way to build a grammar's core",
+    "generate": "write a core (a hardware parser) as a bundle: a folder of Verilog and tests",
+    "verify": "test a bundle in a simulator, or prove it correct",
+    "build": "place and route a bundle for an FPGA or a board",
+    "board": "simulate a whole board, with a serial port to talk to",
+    "learn": "add rules to a grammar, from sentences that it nearly accepts",
+    "marcus": "parse English with the neural deterministic parser",
+    "mdn": "parse Japanese with the Modification Deciding Network",
 }
 _INPUTS = ("grammar", "input", "treebank", "dev", "rules", "lexicon", "model")
 _OUTPUTS = ("output", "html", "vcd")
@@ -95,7 +95,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     parser = _Arguments(
-        prog="parsegate", description="Give it a grammar, get a verified hardware parser."
+        prog="parsegate",
+        description="Give it a grammar, get a verified hardware parser.",
+        epilog="`parsegate COMMAND --help` lists a command's options. The exit status is 0 for "
+        "success, 1 for a rejected sentence or a failed check, and 2 for an error.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
