@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Unpack, cast
+from typing import TYPE_CHECKING, Unpack
 
 from pysim.engine import longest_matches
 from pysim.engine.choice import PROGRAM_WEIGHT
@@ -27,7 +27,6 @@ if TYPE_CHECKING:  # these, repair and streams are imported on use, which keeps 
 
 _STATUSES = tuple(sorted(Status))
 _ACCEPT = Status.ACCEPT
-_ACCEPTED = bytes(value == Status.ACCEPT for value in range(256))
 
 
 class Parser:
@@ -85,14 +84,15 @@ class Parser:
 
     def accepts_many(self, sentences: Iterable[SentenceLike | Encoded]) -> list[bool]:
         """The verdict on each sentence."""
-        chunks = [sentences] if isinstance(sentences, list) else in_chunks(sentences)
-        return _verdicts(b"".join(self._judge.statuses(chunk, bulk=True) for chunk in chunks))
+        if isinstance(sentences, list):
+            return self._judge.verdicts(sentences)
+        return list(itertools.chain.from_iterable(map(self._judge.verdicts, in_chunks(sentences))))
 
     def accepts_lines(self, data: bytes) -> list[bool]:
         """The verdict on each line, blank ones too, without making an object for any."""
         if not isinstance(data, bytes):
             raise ParsegateError("expected the lines as one `bytes`")
-        return _verdicts(self._judge.line_statuses(data))
+        return self._judge.line_verdicts(data)
 
     def capture(self, sentences: Iterable[SentenceLike | Encoded], *rules: str) -> Captures:
         """The verdicts on many sentences, and their fields of each `RULE` or `PARENT/RULE`."""
@@ -153,11 +153,7 @@ class Parser:
             from pysim.engine.near_scan import near_matches
 
             return near_matches(self.grammar, tokens, max_len, self.repair)
-        return longest_matches(self.grammar, tokens, max_len)
-
-
-def _verdicts(statuses: bytes) -> list[bool]:
-    return cast(list[bool], memoryview(statuses.translate(_ACCEPTED)).cast("?").tolist())
+        return longest_matches(self.grammar, tokens, max_len, self._weight)
 
 
 def judged(

@@ -7,7 +7,7 @@ import sys
 from itertools import chain, compress, count
 from pathlib import Path
 
-from parsegate.cli import hardware_options, parse_fields, parse_hardware, parse_whole, results
+from parsegate.cli import hardware_options, parse_hardware, parse_whole, results
 from parsegate.cli.options import (
     add_grammar_arguments,
     add_input_arguments,
@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--threads",
         type=bounded_int(1024),
         metavar="N",
-        help="the most cores that the software parser may use (default: all)",
+        help="the most processor cores that software may use (default: all)",
     )
     results.add_arguments(parser)
     parse_hardware.add_arguments(parser)
@@ -85,7 +85,11 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
         lines = block.lines() if alphabet.words is None else list(map(bytes.strip, block.lines()))
         sentences = list(filter(None, lines))
         numbers = list(compress(count(block.location.line), lines))
-        captured = parse_fields.accepted_texts(args, grammar, judge, sentences, numbers)
+        captured = None
+        if args.capture:
+            from parsegate.cli.parse_fields import brief_texts
+
+            captured = brief_texts(args, grammar, judge, sentences, numbers)
         statuses, error = (captured[0], None) if captured else judged(judge, sentences)
         if error:
             place = block.location._replace(line=numbers[len(statuses)])
@@ -94,21 +98,39 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
         all_accepted &= statuses.count(Status.ACCEPT) == len(statuses)
         if not statuses.translate(None, bytes(printer.plain.keys())):
             sys.stdout.write(printer.plain_text(statuses, sentences, numbers))
+        elif captured and args.brief:
+            sys.stdout.write("".join(captured[1]))
         else:
-            for index, status in enumerate(statuses):
-                number, line = numbers[index], sentences[index]
-                if captured and status == Status.ACCEPT:
-                    sys.stdout.write(captured[1][index])
-                elif status in printer.plain:
-                    sys.stdout.write(printer.plain_text([status], [line], [number]))
-                else:
-                    value = line if alphabet.words is None else line.decode()
-                    encoded = encode(alphabet, value, block.location._replace(line=number))
-                    sys.stdout.write(_text(printer, Result(grammar, encoded, Status(status))))
+            _print_mixed(printer, grammar, block.location, statuses, sentences, numbers, captured)
         if error:
             raise error
         sys.stdout.flush()
     return all_accepted
+
+
+def _print_mixed(
+    printer: results.Printer,
+    grammar: Grammar,
+    place: Location,
+    statuses: bytes,
+    lines: list[bytes],
+    numbers: list[int],
+    captured: tuple[bytes, list[str]] | None,
+) -> None:
+    """A `Result` for each line that needs one, and the lines between those at once."""
+    alphabet, is_ready = grammar.alphabet, {Status.ACCEPT} if captured else printer.plain
+    first = 0
+    for index in [*(i for i, status in enumerate(statuses) if status not in is_ready), len(lines)]:
+        if first < index and captured:
+            sys.stdout.write("".join(captured[1][first:index]))
+        elif first < index:
+            run = slice(first, index)
+            sys.stdout.write(printer.plain_text(statuses[run], lines[run], numbers[run]))
+        if index < len(lines):
+            value = lines[index] if alphabet.words is None else lines[index].decode()
+            encoded = encode(alphabet, value, place._replace(line=numbers[index]))
+            sys.stdout.write(_text(printer, Result(grammar, encoded, Status(statuses[index]))))
+        first = index + 1
 
 
 def _text(

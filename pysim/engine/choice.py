@@ -1,7 +1,7 @@
 """When a quicker method repays what it costs to start. No choice here changes a verdict.
 
 Every grammar starts on `automaton`, which needs no preparation. Its work is counted in items, which
-take about a microsecond each. The other two methods must first load Numba, in about a second.
+take about a microsecond each. The other two methods must first load Numba, in a third of a second.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from pysim.graphs import components
 
 # A grammar over bytes goes to the table once it has been given `bytes_before_table`. A command's
 # bytes count once. A program is likely to call again, so its bytes count for more.
-BYTES_TO_LOAD = 10_000_000
+BYTES_TO_LOAD = 6_000_000
 BYTES_PER_SYMBOL = 600  # compiling takes time in proportion to the grammar's written-out size
 MOST_BYTES_BEFORE_TABLE = 48_000_000
 PROGRAM_WEIGHT = 10
@@ -21,7 +21,7 @@ SHORTEST_FOR_TABLE = 128  # bytes; for less, calling a kernel takes longer than 
 
 # Other batches go to the network once the automaton has done this much work on them, or has judged
 # this many sentences of words. In a call that is made for bulk, words go there at once.
-WORK_BEFORE_BATCH = 800_000
+WORK_BEFORE_BATCH = 400_000
 SENTENCES_BEFORE_BATCH = 20_000
 SMALLEST_BATCH = 32
 
@@ -31,23 +31,19 @@ WORK_BEFORE_SWITCH = 10_000
 RULES_PER_ITEM = 100  # the network takes an item's time for this many rules
 LONGEST_SINGLE = 64  # tokens, each of which is a bit of the network's words
 
-# A scan goes to the kernels once the automaton has done this much work, or is on course to. The
-# network first tries a short limit, which is exact while nothing comes near it. Where the full one
-# would take too much memory, `sparse` serves, for as long as it does better than the automaton did.
+# A scan goes to the kernels once the automaton's weighted work comes to this, or is on course to.
+# The network first tries a short limit, which is exact while nothing comes near it. Its time grows
+# with the square of the limit, so a long one goes to `sparse`, while that beats the automaton.
 WORK_BEFORE_SCAN = 300_000
 FIRST_SCAN_LIMIT = 128
+LONGEST_DENSE_SCAN = 300
 SPARSE_STEPS_PER_ITEM = 100
 
 
-class Spent:
-    """Loading Numba is paid for once, by whichever grammar's input first repays it."""
-
-    on_numba = False
-
-
-def lead_before_switch(grammar: Grammar) -> int:
-    is_cheap = Spent.on_numba and grammar.alphabet.words is not None
-    return WORK_BEFORE_SWITCH if is_cheap else WORK_BEFORE_BATCH
+def lead_before_switch(grammar: Grammar, weight: int) -> int:
+    """Over bytes, the automaton learns a lot at first and then wins, so it gets longer."""
+    is_early = weight >= PROGRAM_WEIGHT and grammar.alphabet.words is not None
+    return WORK_BEFORE_SWITCH if is_early else WORK_BEFORE_BATCH
 
 
 def bytes_before_table(grammar: Grammar) -> int:

@@ -39,9 +39,9 @@ class _QuickCache(FunctionCache):
         return found and found._replace(target_context=target_context)
 
 
-def kernel(function: F, **options: Any) -> F:
+def kernel(function: F, nogil: bool = True, **options: Any) -> F:
     """Compile on first use, without the GIL, and keep the code on disk for the next run."""
-    compiled = _njit(nogil=True, **options)(function)
+    compiled = _njit(nogil=nogil, **options)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
         compiled._cache = _QuickCache(function)
     return cast(F, compiled)

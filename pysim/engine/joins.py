@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,11 @@ class Joins(NamedTuple):
     @property
     def rows(self) -> int:
         return len(self.join_at) - 1
+
+    def triples(self) -> Iterator[tuple[int, int, int]]:
+        """The left row, the right row and the row that they turn on."""
+        lefts = np.repeat(np.arange(self.rows), np.diff(self.join_at)).tolist()
+        return zip(lefts, self.join_right.tolist(), self.join_out.tolist(), strict=True)
 
 
 def lower(trie: RuleTrie) -> Joins:
@@ -71,13 +77,35 @@ def _numbered(trie: RuleTrie, joins: list[tuple[int, int, int]], copies: list[li
     pairs = [sorted(group) for group in joins_of]
     return Joins(
         row[trie.grammar.start],
-        *_end_to_end([[row[t] for t in terminals] for terminals in trie.grammar.terminals_of]),
-        *_end_to_end([[right for right, _ in group] for group in pairs]),
+        *end_to_end([[row[t] for t in terminals] for terminals in trie.grammar.terminals_of]),
+        *end_to_end([[right for right, _ in group] for group in pairs]),
         np.array([out for group in pairs for _, out in group], np.uint32),
-        *_end_to_end(copies_of),
+        *end_to_end(copies_of),
     )
 
 
-def _end_to_end(lists: Sequence[Collection[int]]) -> tuple[Numbers, Numbers]:
+def fixed_lengths(joins: Joins, longest: int) -> list[int]:
+    """For each row, the one length of all its spans, if that is at most `longest`; otherwise 0."""
+    varied, lengths = longest + 1, [0] * joins.rows  # until the end, 0 is for no span so far
+    uses: list[list[tuple[int | None, int]]] = [
+        [(None, out) for out in joins.copy_out[first:past].tolist()]
+        for first, past in pairwise(joins.copy_at.tolist())
+    ]
+    for left, right, out in joins.triples():
+        uses[left].append((right, out))
+        uses[right].append((left, out))
+    found = [(row, 1) for row in set(joins.token_rows.tolist())]
+    for row, length in found:
+        if lengths[row] not in (length, varied):
+            length = lengths[row] = varied if lengths[row] else length
+            for other, out in uses[row]:
+                if other is None:
+                    found.append((out, length))
+                elif lengths[other]:
+                    found.append((out, min(length + lengths[other], varied)))
+    return [length % varied for length in lengths]
+
+
+def end_to_end(lists: Sequence[Collection[int]]) -> tuple[Numbers, Numbers]:
     at = np.cumsum([0, *map(len, lists)], dtype=np.uint32)
     return at, np.array([number for each in lists for number in each], np.uint32)

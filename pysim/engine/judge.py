@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import repeat
 from operator import getitem, length_hint
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pysim.engine import choice
 from pysim.engine.choice import LONGEST_SINGLE, SHORTEST_FOR_TABLE
@@ -28,12 +28,14 @@ from pysim.grammar.sentences import (
 from pysim.wire.protocol import Status
 
 if TYPE_CHECKING:
-    from pysim.engine.table.kernels import Offsets
+    from pysim.engine.table.machine import Judged
 
 _ACCEPT, _REJECT = Status.ACCEPT, Status.REJECT  # an enum's members are slow to look up
+_ACCEPTED = bytes(value == Status.ACCEPT for value in range(256))
 
 WORK_IN_ADVANCE = 3_000
 
+T = TypeVar("T")
 Sentences = Sequence[SentenceLike | Encoded]
 
 
@@ -46,7 +48,7 @@ class Judge:
     ) -> None:
         """`threads` is the most that a batch may use; 0 means one for each core.
 
-        `weight` is how often each byte counts towards the table.
+        `weight` is how often the input counts towards a quicker method.
         """
         self._weight = weight
         self._alphabet = grammar.alphabet
@@ -61,7 +63,7 @@ class Judge:
         # What the automaton may still spend on batches, and the work at which single sentences
         # leave it.
         self._patience = choice.WORK_BEFORE_BATCH
-        self._allowance = self._automaton.work + choice.lead_before_switch(grammar)
+        self._allowance = self._automaton.work + choice.lead_before_switch(grammar, weight)
 
     def status(self, sentence: SentenceLike | Encoded, is_counted: bool = False) -> Status:
         """`is_counted` says that the sentence's bytes have been counted towards the table."""
@@ -102,27 +104,43 @@ class Judge:
 
     def statuses(self, sentences: Sentences, *, bulk: bool = False) -> bytes:
         """`bulk` says that the caller wants the steady rate, and expects to wait for it."""
-        if found := self.by_table(sentences, bulk=bulk):
-            return found[0]
+        return self._by_table(sentences, _statuses, (), bulk) or self._in_chunks(sentences, bulk)
+
+    def verdicts(self, sentences: Sentences) -> list[bool]:
+        """In bulk, whether each is accepted."""
+        if found := self._by_table(sentences, _verdicts, (), True):
+            return found
+        flags = self._in_chunks(sentences, True).translate(_ACCEPTED)
+        return cast(list[bool], memoryview(flags).cast("?").tolist())
+
+    def line_verdicts(self, data: bytes) -> list[bool]:
+        """The same for each line. Lines end with LF or CRLF, and the last need not."""
+        machine = self._tables.machine(len(data) * self._weight * choice.BULK_WEIGHT)
+        if machine and not machine.overflowed:
+            from pysim.engine.table.batches import judge_lines
+
+            return _verdicts(judge_lines(machine, data, self._max_len, self._threads))
+        lines = data.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")
+        return self.verdicts(lines if data else [])
+
+    def fields(self, sentences: Sentences, paths: Paths, *, bulk: bool = False) -> Judged | None:
+        """If the table serves: the statuses and the fields, in one pass."""
+        return self._by_table(sentences, _with_fields, paths, bulk)
+
+    def _in_chunks(self, sentences: Sentences, bulk: bool) -> bytes:
         if bulk:
             self._patience = 0
         firsts = range(0, len(sentences), CHUNK_SENTENCES)
         return b"".join(self._without_table(sentences[i : i + CHUNK_SENTENCES]) for i in firsts)
 
-    def line_statuses(self, data: bytes) -> bytes:
-        """In bulk, for each line. Lines end with LF or CRLF, and the last need not."""
-        machine = self._tables.machine(len(data) * self._weight * choice.BULK_WEIGHT)
-        if machine and not machine.overflowed:
-            from pysim.engine.table.batches import judge_lines
-
-            return judge_lines(machine, data, self._max_len, self._threads)
-        lines = data.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")
-        return self.statuses(lines if data else [], bulk=True)
-
-    def by_table(
-        self, sentences: Sentences, paths: Paths = (), *, bulk: bool = False
-    ) -> tuple[bytes, Offsets] | None:
-        """If the table serves: in one pass, the statuses and `TableMachine.judge`'s fields."""
+    def _by_table(
+        self,
+        sentences: Sentences,
+        gather: Callable[[Iterable[Judged]], T],
+        paths: Paths,
+        bulk: bool,
+    ) -> T | None:
+        """`gather` takes the parts in order, while other threads judge further ones."""
         if self._number or not sentences:
             return None
         sample = sentences[:: 1 + len(sentences) // 16]
@@ -134,11 +152,11 @@ class Judge:
         from pysim.engine.table.batches import judge_texts
 
         with suppress(TypeError):  # they are not all text, or all bytes
-            return judge_texts(machine, sentences, size, self._max_len, self._threads)
+            return gather(judge_texts(machine, sentences, size, self._max_len, self._threads))
         texts = list(map(self._as_bytes, sentences))
         if None in texts:  # some have alternatives
             return None
-        return judge_texts(machine, texts, size, self._max_len, self._threads)
+        return gather(judge_texts(machine, texts, size, self._max_len, self._threads))
 
     def _without_table(self, sentences: Sentences) -> bytes:
         done = self._by_automaton(sentences)
@@ -212,6 +230,23 @@ class Judge:
         while (index := found.find(UNDECIDED, index + 1)) >= 0:
             found[index] = self.status(sentences[index], True)
         return bytes(found)
+
+
+def _statuses(parts: Iterable[Judged]) -> bytes:
+    return b"".join(statuses for statuses, _ in parts)
+
+
+def _verdicts(parts: Iterable[Judged]) -> list[bool]:
+    from pysim.engine.table.lists import verdicts
+
+    return verdicts(statuses for statuses, _ in parts)
+
+
+def _with_fields(parts: Iterable[Judged]) -> Judged:
+    import numpy as np
+
+    statuses, fields = zip(*parts, strict=True)
+    return b"".join(statuses), np.concatenate(fields) if fields[1:] else fields[0]
 
 
 def _size(sentence: SentenceLike | Encoded) -> int:

@@ -29,8 +29,9 @@ class Scanner:
     the kernels, which then take over.
     """
 
-    def __init__(self, grammar: Grammar, max_len: int) -> None:
+    def __init__(self, grammar: Grammar, max_len: int, weight: int = 1) -> None:
         self._tables = tables_for(grammar)
+        self._weight = weight  # how often its work counts towards the kernels
         self._max_len = max_len
         self._position = 0
         self._recent: deque[int] = deque(maxlen=max_len - 1)
@@ -38,8 +39,9 @@ class Scanner:
         self._live: dict[int, tuple[DfaState, int]] = {}
         self._is_current = True  # whether `_live` has seen all the tokens
         self._limit = min(max_len, choice.FIRST_SCAN_LIMIT)  # with which the network runs
+        self._longest_dense = choice.LONGEST_DENSE_SCAN
         self._sparse: SparseScanner | None = None
-        self._kernels_refused = False
+        self._steps_refused = 0  # for each token, that were too few for the sparse kernel
 
     def feed(self, tokens: Sequence[int]) -> list[Match]:
         """The longest non-empty match that ends with each of these tokens, where there is one."""
@@ -65,16 +67,21 @@ class Scanner:
 
     def _kernels_pay(self, ahead: int) -> bool:
         """Whether the work so far, and that of the tokens ahead at the same rate, repays them."""
-        tables, enough = self._tables, choice.WORK_BEFORE_SCAN
+        tables, enough = self._tables, choice.WORK_BEFORE_SCAN / self._weight
         # The first steps are mostly learning, which says little about the rest.
         if not tables.scan_pays and tables.scan_work > enough / 10:
             tables.scan_pays = tables.scan_work * (1 + ahead / max(1, tables.scan_tokens)) > enough
-        return tables.scan_pays and not self._kernels_refused
+        return tables.scan_pays and self._steps_per_token() >= 2 * self._steps_refused
+
+    def _steps_per_token(self) -> int:
+        """As many of the sparse kernel's steps as take the time that the automaton has taken."""
+        tables = self._tables
+        return 1 + choice.SPARSE_STEPS_PER_ITEM * tables.scan_work // max(1, tables.scan_tokens)
 
     def _by_kernels(self, tokens: Sequence[int]) -> Offsets | None:
         """The length of the longest match at each token, or 0. None if the automaton must serve."""
-        tables, batch = self._tables, self._tables.batch
-        while batch.can_scan(self._limit):
+        batch = self._tables.batch
+        while self._limit <= self._longest_dense and batch.can_scan(self._limit):
             found, nears_limit = batch.longest_matches([*self._recent, *tokens], self._limit)
             if self._limit == self._max_len or not nears_limit:
                 return found[len(self._recent) :]
@@ -82,10 +89,13 @@ class Scanner:
         if not self._sparse:
             from pysim.engine.sparse import SparseScanner
 
-            steps = choice.SPARSE_STEPS_PER_ITEM * tables.scan_work // max(1, tables.scan_tokens)
-            self._sparse = SparseScanner(batch.joins, self._max_len, steps)
+            self._sparse = SparseScanner(batch.joins, self._max_len, self._steps_per_token())
         longest = self._sparse.longest(self._recent, tokens)
-        self._kernels_refused = longest is None
+        if longest is None and batch.can_scan(self._limit):
+            self._longest_dense = self._limit
+            return self._by_kernels(tokens)
+        if longest is None:  # the automaton serves, until it has slowed down by half
+            self._sparse, self._steps_refused = None, self._steps_per_token()
         return longest
 
     def _by_automaton(self, tokens: Sequence[int]) -> list[Match]:
@@ -118,11 +128,13 @@ class Scanner:
         self._tables.scan_work += automaton.work
 
 
-def longest_matches(grammar: Grammar, tokens: Iterable[int], max_len: int) -> Iterator[Match]:
+def longest_matches(
+    grammar: Grammar, tokens: Iterable[int], max_len: int, weight: int = 1
+) -> Iterator[Match]:
     """For each position where a match of 1 to `max_len` tokens ends: (end, longest length).
 
     This reads ahead of its results; use a `Scanner` to answer a live stream at once.
     """
-    scanner, stream = Scanner(grammar, max_len), iter(tokens)
+    scanner, stream = Scanner(grammar, max_len, weight), iter(tokens)
     while chunk := list(itertools.islice(stream, CHUNK_TOKENS)):
         yield from scanner.feed(chunk)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from pysim.engine.automaton import LazyDfa
-from pysim.engine.choice import CAPTURE_WEIGHT, Spent, bytes_before_table
+from pysim.engine.choice import CAPTURE_WEIGHT, bytes_before_table
 from pysim.engine.lookahead import Guide
 from pysim.engine.trie import RuleTrie
 from pysim.errors import NeedsOtherCoreError
@@ -66,7 +66,6 @@ class Tables:
     def batch(self) -> BatchEngine:
         from pysim.engine.batch import BatchEngine  # slow, because of Numba
 
-        Spent.on_numba = True
         return BatchEngine(self.trie)
 
     @cached_property
@@ -95,7 +94,6 @@ def _compiled(grammar: Grammar, paths: Paths) -> TableMachine | None:
     from pysim.engine.table.machine import TableMachine
     from pysim.engine.table.rows import MAX_SYMBOLS
 
-    Spent.on_numba = True
     fits = len(tagged.automaton.symbols) <= MAX_SYMBOLS and len(paths) <= MAX_PATHS
     return TableMachine(tagged) if fits else None
 

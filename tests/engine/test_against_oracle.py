@@ -183,6 +183,25 @@ def test_long_matches_are_found_by_every_way_of_scanning(seed, monkeypatch):
     assert list(itertools.chain(*pieces)) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        's = "a" s "u" / "u" s "a" / "g" s "c" / "gc" 3*ALPHA "gc"',
+        's = "a" 62ALPHA t / "c" 63ALPHA t "u"\nt = "g" / ("a" / "c" / "u") t',
+        's = ("a" / "cg") s / 2("g" / "u") *("a" / "c") ["u" s]',
+    ],
+)
+def test_shifts_equal_the_network_and_take_few_steps(text):
+    engine = tables_for(grammar_from_text(text + "\n", "abnf")).batch
+    tokens = random.Random(0).choices(b"acgu", k=3000)
+    for max_len in (63, 64, 65, 200):
+        expected, _ = engine.longest_matches(tokens, max_len)
+        found = sparse.SparseScanner(engine.joins, max_len, 10**6).longest([], tokens)
+        assert found.tolist() == expected.tolist()
+    assert expected.any()
+    assert sparse.SparseScanner(engine.joins, 2048, 500).longest([], tokens * 3) is not None
+
+
 @pytest.mark.parametrize("seed", SEEDS[:30])
 def test_forgetting_in_mid_sentence_changes_no_verdict(seed, monkeypatch):
     monkeypatch.setattr(automaton, "MAX_STORED_ITEMS", 20)

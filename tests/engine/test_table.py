@@ -3,6 +3,7 @@
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from pathlib import Path
 
 import pytest
@@ -12,12 +13,14 @@ from parsegate.cli import main
 from parsegate.parser import load, loads
 from pysim.engine import Recogniser, choice, tables
 from pysim.engine.table import batches, rows
+from pysim.engine.table.lists import joined
 from pysim.engine.tables import tables_for
 from pysim.engine.threads import in_threads
 from pysim.errors import ParsegateError
 from pysim.grammar.captures import rule_paths
 from pysim.grammar.sampling import Sampler
-from pysim.grammar.sentences import BytePositions, encode
+from pysim.grammar.sentences import BytePositions, encode, text_bytes
+from pysim.text.decoding import is_utf8
 from pysim.wire.protocol import Status
 
 JSON = Path(__file__).parents[2] / "examples/json.abnf"
@@ -101,6 +104,27 @@ def test_batches_of_every_form_equal_the_general_parser(threads, monkeypatch):
     assert parser.accepts_many(odd[:3] * 20) == [True, False, False] * 20
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["ab", "", "c\0"],
+        [b"ab", b"", b"\xff"],
+        ["a", "é", "\ud800"],
+        ["a" * 7, "b" * 7, "c" * 8],
+        [b"a", bytearray(b"b"), memoryview(b"c")],
+        ("a", "b", "c"),
+    ],
+    ids=["ascii", "bytes", "other text", "no room", "buffers", "tuple"],
+)
+def test_joining_gives_each_sentences_bytes_and_a_nul(texts):
+    data = [text_bytes(text) if isinstance(text, str) else bytes(text) for text in texts]
+    for part in (range(3), range(1, 3), range(1, 2)):
+        assert joined(texts, part, 12).tobytes() == b"".join(data[i] + b"\0" for i in part)
+    for odd in (None, 5, b"a" if isinstance(texts[0], str) else "a"):
+        with pytest.raises(TypeError):
+            joined([texts[0], odd], range(2), 12)
+
+
 def test_the_length_limit_holds_in_a_batch():
     parser = load(JSON, max_len=3)
     assert machine_of(parser)
@@ -120,8 +144,8 @@ def test_after_an_interrupt_no_thread_begins_another_part(monkeypatch):
     class LatePool(ThreadPoolExecutor):
         """Its work starts only when the caller waits for it."""
 
-        def submit(self, work):
-            self.shutdown = lambda wait: work()
+        def submit(self, work, *args):
+            self.shutdown = lambda wait: work(*args)
 
     def job(part):
         begun.append(part)
@@ -131,7 +155,7 @@ def test_after_an_interrupt_no_thread_begins_another_part(monkeypatch):
     begun = []
     monkeypatch.setattr("pysim.engine.threads.ThreadPoolExecutor", LatePool)
     with pytest.raises(KeyboardInterrupt):
-        in_threads(job, range(100), 2)
+        list(in_threads(job, range(100), 2))
     assert begun == [0]
 
 
@@ -153,7 +177,7 @@ def test_nesting_has_the_general_parsers_limit():
 
 
 def test_the_table_waits_for_enough_bytes_and_a_grammar_that_has_one():
-    parser, text = load(JSON), " " * 400_000 + "1"
+    parser, text = load(JSON), " " * 250_000 + "1"
     for waits in (True, True, False):
         assert parser.accepts(text)
         assert tables_for(parser.grammar).awaits_table == waits
@@ -174,12 +198,17 @@ def test_one_pass_finds_the_fields_of_all_parses(rules, monkeypatch):
     assert tables_for(parser.grammar).machine(choice.MOST_BYTES_BEFORE_TABLE, paths)
     captures = parser.capture(iter(texts), *rules)
     assert list(captures) == expected
+    assert [captures[index] for index in range(-len(texts), 0)] == expected
+    assert captures.texts == [slot.text for slots in expected for slot in slots]
+    for kept in (bytes.isascii, is_utf8):  # text is cut where it stands, or else encoded
+        decoded = [text.decode() for text in texts if kept(text)]
+        assert list(parser.capture(decoded, *rules)) == list(compress(expected, map(kept, texts)))
     assert captures.accepted == list(map(parser.accepts, texts))
     assert len(captures.spans) == sum(map(len, expected)) > 100
     assert [parser.parse(text).fields_of(*rules) for text in texts] == expected
 
 
-@pytest.mark.parametrize("options", [[], ["--json"]])
+@pytest.mark.parametrize("options", [[], ["--json"], ["--brief"], ["--json", "--brief"]])
 def test_the_command_prints_the_same_fields_from_the_table(options, tmp_path, capsys, monkeypatch):
     path = tmp_path / "lines"
     path.write_bytes(b"\n".join([*documents(30), b"", b'["\\t",\t1]']))

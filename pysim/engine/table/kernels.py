@@ -52,7 +52,7 @@ MARK = 9 * ACTION  # in all of a row: apply its flags to the byte before, and re
 DEAD = 10 * ACTION
 UNKNOWN = 11 * ACTION
 
-REJECT, ACCEPT, OPEN = 0, 1, 2  # verdicts
+REJECT, ACCEPT, TOO_LONG, OPEN = range(4)  # verdicts; all but the last are statuses too
 MAX_PATHS = 15  # their flags fill a signed word
 
 # The cells of a cursor. The sentence starts at byte ORIGIN, and its fields at FIRST of all COUNT.
@@ -67,6 +67,7 @@ _SKIP_COST, _TRIAL, _PAUSE = 6, 64, 4096
 LANES = 8
 LANE_BYTES = 8192 + 64
 BLOCK_BYTES = LANES * LANE_BYTES
+LONGEST_IN_LANES = LANE_BYTES // 8  # on average; longer sentences too often span two lanes
 
 
 @inlined
@@ -244,7 +245,42 @@ def run(
 
 
 @leaf_kernel
-def find_ends(data: Bytes, separator: Cells, ends: Offsets) -> int:
+def run_batch(
+    lanes: Cells,
+    separator: Cells,
+    max_len: int,
+    trace: Bytes,
+    cells: Cells,
+    data: Bytes,
+    ends: Offsets,
+    verdicts: Bytes,
+    stack: Bytes,
+    cursor: Offsets,
+    fields: Offsets,
+) -> tuple[int, bool]:
+    """All the steps for a batch in one call, since a thread may wait for the GIL after each.
+
+    Given a `separator`, it finds the `ends` itself. Returns how many sentences there are, and what
+    `run` does. If they are more than `ends` can hold, it judges none.
+    """
+    count = _find_ends(data, separator, ends) if len(separator) else len(ends)
+    if count > len(ends):
+        return count, False
+    ends = ends[:count]
+    for index in range(count):
+        verdicts[u64(index)] = OPEN
+    if len(lanes) and BLOCK_BYTES <= len(data) <= LONGEST_IN_LANES * count:
+        _run_lanes(lanes, data, ends, verdicts, trace)
+    start = 0
+    for index in range(count if len(data) > max_len else 0):
+        if ends[index] - start > max_len:
+            verdicts[index] = TOO_LONG  # and so it is not read, however deep it nests
+        start = ends[index] + 1
+    return count, run(cells, data, ends, verdicts, stack, cursor, fields)
+
+
+@inlined
+def _find_ends(data: Bytes, separator: Cells, ends: Offsets) -> int:
     """Count the separators, and note the places of as many as fit."""
     count, at = 0, u64(0)
     while at + u64(2 * WIDTH) <= u64(len(data)):
@@ -263,16 +299,14 @@ def find_ends(data: Bytes, separator: Cells, ends: Offsets) -> int:
     return count
 
 
-@leaf_kernel
-def run_lanes(
-    cells: Cells, lost: int, data: Bytes, ends: Offsets, verdicts: Bytes, trace: Bytes
-) -> None:
+@inlined
+def _run_lanes(cells: Cells, data: Bytes, ends: Offsets, verdicts: Bytes, trace: Bytes) -> None:
     """Judge short sentences, eight parts of the data at a time, so that their loads overlap.
 
     `cells` has no actions, and a separator leads to a row whose low bits are the verdict. A lane
-    starts in the row `lost`, so a sentence that two lanes share stays OPEN.
+    starts in the last row, which knows no verdict, so a sentence that two lanes share stays OPEN.
     """
-    index = 0
+    index, lost = u64(0), len(cells) - STRIDE
     for block in range(0, len(data), BLOCK_BYTES):
         first = u64(min(block, len(data) - BLOCK_BYTES))
         a = b = c = d = e = f = g = h = u64(lost)
@@ -286,9 +320,9 @@ def run_lanes(
             f = _lane_step(cells, data, first, trace, i + u64(5 * LANE_BYTES), f)
             g = _lane_step(cells, data, first, trace, i + u64(6 * LANE_BYTES), g)
             h = _lane_step(cells, data, first, trace, i + u64(7 * LANE_BYTES), h)
-        while index < len(ends) and u64(ends[index]) < first + u64(BLOCK_BYTES):
+        while index < u64(len(ends)) and u64(ends[index]) < first + u64(BLOCK_BYTES):
             verdicts[index] = trace[u64(ends[index]) - first] & 3
-            index += 1
+            index += u64(1)
 
 
 @inlined

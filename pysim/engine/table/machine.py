@@ -14,9 +14,19 @@ from pysim.engine.table.rows import Table
 from pysim.engine.table.steps import ALL_BYTES
 from pysim.grammar.captures import Field
 from pysim.graphs import set_bits
-from pysim.wire.protocol import Status
 
-LONGEST_IN_LANES = kernels.LANE_BYTES // 8  # on average; longer ones too often span two lanes
+Judged = tuple[bytes, Offsets]
+"""A status for each sentence, and their fields as rows of sentence, path, start and length."""
+
+_RunArguments = tuple[Cells, Bytes, Offsets, Bytes, Bytes, Offsets, Offsets]
+_NONE: Cells = np.empty(0, np.uint32)
+
+
+class TooManyError(Exception):
+    """The data holds more separators than there was room for."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
 
 
 class TableMachine:
@@ -40,54 +50,45 @@ class TableMachine:
         cursor.feed(sentence)
         return list(zip(*cursor.fields.T[1:].tolist(), strict=True))
 
-    def judge(
-        self, data: Bytes, ends: Offsets, separator: int | None, max_len: int
-    ) -> tuple[Bytes, Offsets]:
-        """A status for each sentence, and their fields as rows of sentence, path, start and length.
+    def judge(self, data: Bytes, ends: Offsets, max_len: int) -> Judged:
+        """For the sentences that end at these places. One byte lies between each and the next."""
+        return self._judge(data, ends, _NONE, _NONE, max_len)
 
-        A `separator` is a byte that follows each sentence, and is in none.
-        """
-        verdicts = np.full(len(ends), OPEN, np.uint8)
-        short = kernels.BLOCK_BYTES <= len(data) <= LONGEST_IN_LANES * len(ends)
-        if short and separator is not None and not self.table.tagged.tags:
-            cells, lost = self._lanes_for(separator, len(data))
-            trace = np.empty(kernels.BLOCK_BYTES, np.uint8)
-            kernels.run_lanes(cells, lost, data, ends, verdicts, trace)
-        too_long = _longer_than(max_len, ends)
-        verdicts[too_long] = kernels.REJECT  # so that they are not read, however deep they nest
+    def judge_separated(self, data: Bytes, separator: int, most: int, max_len: int) -> Judged:
+        """For sentences that each have this byte after them. More than `most` are an error."""
+        lanes = _NONE if self.table.tagged.tags else self._lanes_for(separator, len(data))
+        mark = np.array([separator * 0x01010101], np.uint32)
+        return self._judge(data, np.empty(most, np.int64), mark, lanes, max_len)
+
+    def _judge(self, data: Bytes, ends: Offsets, mark: Cells, lanes: Cells, max_len: int) -> Judged:
         cursor = Cursor(self, len(ends) * len(self.table.tagged.tags))
-        cursor.run(data, ends, verdicts)
-        verdicts[too_long] = Status.TOO_LONG  # ACCEPT and REJECT are statuses already
-        return verdicts, cursor.fields
+        verdicts = np.empty(len(ends), np.uint8)
+        trace = np.empty(kernels.BLOCK_BYTES if len(lanes) else 0, np.uint8)
+        limit, rest = min(max_len, len(data)), cursor.arguments(data, ends, verdicts)
+        count, done = kernels.run_batch(lanes, mark, limit, trace, *rest)
+        if count > len(ends):
+            raise TooManyError(count)
+        if not done:
+            cursor.run(data, ends[:count], verdicts)
+        return verdicts[:count].tobytes(), cursor.fields
 
-    def _lanes_for(self, separator: int, size: int) -> tuple[Cells, int]:
+    def _lanes_for(self, separator: int, size: int) -> Cells:
         """An old copy is right, but leaves more OPEN. It is renewed once it has earned its cost."""
+        if size < kernels.BLOCK_BYTES:
+            return _NONE
         lanes, table = self._lanes.get(separator), self.table
         if lanes is None or (lanes.source != (table, table.learned) and lanes.credit > 0):
             with self.lock:
                 lanes = self._lanes[separator] = _Lanes(table, separator)
         lanes.credit += size
-        return lanes.cells, lanes.lost
+        return lanes.cells
 
 
 class _Lanes:
     def __init__(self, table: Table, separator: int) -> None:
         self.source = (table, table.learned)
-        self.cells, self.lost = table.for_lanes(separator)
+        self.cells = table.for_lanes(separator)
         self.credit = -self.cells.nbytes
-
-
-def _longer_than(max_len: int, ends: Offsets) -> Offsets:
-    if int(ends[-1]) <= max_len:
-        return ends[:0]
-    return np.flatnonzero(np.diff(ends, prepend=-1) - 1 > max_len)
-
-
-def find_ends(data: Bytes, separator: int, expected: int) -> Offsets:
-    """The places of a byte. It is quickest if there are no more than `expected`."""
-    ends = np.empty(expected, np.int64)
-    count = kernels.find_ends(data, np.array([separator * 0x01010101], np.uint32), ends)
-    return ends[:count] if count <= expected else find_ends(data, separator, count)
 
 
 class Cursor:
@@ -120,11 +121,12 @@ class Cursor:
         steps = self._table.steps.steps(live, ALL_BYTES, held[-1])
         return frozenset(set_bits(sum(alike for alike, step in steps if step.live)))
 
+    def arguments(self, data: Bytes, ends: Offsets, verdicts: Bytes) -> _RunArguments:
+        return self._table.cells, data, ends, verdicts, self._stack, self._cursor, self._fields
+
     def run(self, data: Bytes, ends: Offsets, verdicts: Bytes) -> None:
         cursor = self._cursor
-        while not kernels.run(
-            self._table.cells, data, ends, verdicts, self._stack, cursor, self._fields
-        ):
+        while not kernels.run(*self.arguments(data, ends, verdicts)):
             if cursor[COUNT] + kernels.SPARE_FIELDS > len(self._fields):
                 fields, self._fields = self.fields, np.empty((8 * len(self._fields), 4), np.int64)
                 self._fields[: len(fields)] = fields

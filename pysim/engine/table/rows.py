@@ -128,19 +128,19 @@ class Table:
         values = [value * _FOUR_TIMES for low, high in ranges for value in (low, high - low)]
         self.cells[where : where + 2 * RANGES] = values
 
-    def for_lanes(self, separator: int) -> tuple[Cells, int]:
-        """A copy without actions, for `run_lanes`, and its row for sentences that need any."""
+    def for_lanes(self, separator: int) -> Cells:
+        """A copy without actions, whose last row is for the sentences that need any."""
         size = len(self.states) * STRIDE
         rows = self.cells[:size].reshape(-1, STRIDE)
-        lost, dead = size, size + STRIDE
-        restarts = size + 2 * STRIDE + np.arange(3) * (STRIDE + 1)  # by verdict, in the low bits
-        cells = np.empty(size + 5 * STRIDE, np.uint32)
+        restarts = size + np.arange(4) * (STRIDE + 1)  # by verdict, which is in the low bits
+        dead, lost = size + 4 * STRIDE, size + 5 * STRIDE
+        cells = np.empty(lost + STRIDE, np.uint32)
         copy = cells.reshape(-1, STRIDE)
-        copy[:-5] = np.where(rows < kernels.SPILL, rows & ROW, lost)
-        copy[:-5][rows == kernels.DEAD] = dead
-        copy[-5], copy[-4] = lost, dead
-        verdicts = [*(rows[:, kernels.VERDICT] == kernels.ACCEPT), kernels.OPEN, kernels.REJECT]
-        copy[:-3, separator] = restarts[np.array(verdicts, np.int64)]
+        copy[:-6] = np.where(rows < kernels.SPILL, rows & ROW, lost)
+        copy[:-6][rows == kernels.DEAD] = dead
+        copy[:-6, separator] = restarts[(rows[:, kernels.VERDICT] == kernels.ACCEPT).astype(int)]
+        copy[-2], copy[-1] = dead, lost
+        copy[-2:, separator] = restarts[[kernels.REJECT, kernels.OPEN]]
         for restart in restarts:
             cells[restart : restart + 256] = copy[0, :256]
-        return cells, lost
+        return cells
