@@ -13,6 +13,8 @@ from pysim.graphs import components
 # bytes count once. A program is likely to call again, so its bytes count for more.
 BYTES_TO_LOAD = 6_000_000
 BYTES_PER_SYMBOL = 600  # compiling takes time in proportion to the grammar's written-out size
+BYTES_PER_ITEM = 20  # what the automaton learns, as on deep nesting, counts as so many bytes
+STRETCH = 4096  # bytes between looks at that
 MOST_BYTES_BEFORE_TABLE = 48_000_000
 PROGRAM_WEIGHT = 10
 BULK_WEIGHT = 3  # times that, in a call that is made for bulk

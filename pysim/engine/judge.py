@@ -83,7 +83,7 @@ class Judge:
         self._allowance += 1
         if len(tokens) >= SHORTEST_FOR_TABLE:
             machine = self._tables.machine(0 if is_counted else self._weight * len(tokens))
-            accepted = machine.accepts(data) if machine else self._automaton.run(tokens).accepts
+            accepted = machine.accepts(data) if machine else self._accepts_long(tokens)
         elif self._automaton.work > self._allowance and 0 < len(tokens) <= LONGEST_SINGLE:
             floor = self._automaton.work - choice.WORK_BEFORE_SWITCH
             self._allowance = max(self._allowance, floor) + self._network_work
@@ -91,6 +91,18 @@ class Judge:
         else:
             accepted = reduce(getitem, tokens, self._automaton.start).accepts
         return _ACCEPT if accepted else _REJECT
+
+    @collector_paused()
+    def _accepts_long(self, tokens: Any) -> bool:
+        """By the automaton, unless it has so much to learn that the table pays after all."""
+        automaton, state = self._automaton, self._automaton.start
+        for first in range(0, len(tokens), choice.STRETCH):
+            before = automaton.work
+            state = reduce(getitem, tokens[first : first + choice.STRETCH], state)
+            learned = automaton.work - before
+            if learned and (machine := self._tables.machine(choice.BYTES_PER_ITEM * learned)):
+                return machine.accepts(tokens)
+        return state.accepts
 
     def _status_in_full(self, given: SentenceLike | Encoded, is_counted: bool) -> Status:
         sentence = encode(self._alphabet, given).sentence

@@ -7,6 +7,7 @@ from itertools import accumulate
 from operator import getitem
 from typing import TYPE_CHECKING
 
+from pysim.engine.choice import BYTES_PER_ITEM, STRETCH
 from pysim.engine.recogniser import Recogniser, Stop
 from pysim.engine.tables import tables_for
 from pysim.grammar.collector import collector_paused
@@ -14,8 +15,6 @@ from pysim.grammar.model import Grammar
 
 if TYPE_CHECKING:
     from pysim.engine.table.machine import Cursor
-
-_STRETCH = 4096  # tokens between looks at whether the automaton is still alive
 
 
 class Prefix:
@@ -30,34 +29,44 @@ class Prefix:
         self._tables, self._recogniser = tables_for(grammar), Recogniser(grammar)
         self._state = self._tables.automaton.start
         self._cursor: Cursor | None = None
-        self._kept = bytearray()
+        self._kept: bytearray | None = bytearray()
         self._length = 0
 
+    @collector_paused()
     def extend(self, tokens: Sequence[int]) -> int:
         """Returns how many it took. If that is not all, it must be given no more."""
-        may_switch = self._tables.awaits_table  # asked first: another thread may be compiling
-        if not self._cursor and (machine := self._tables.machine(self._weight * len(tokens))):
-            self._cursor = machine.cursor()
-            self._cursor.feed(bytes(self._kept))
-        if self._cursor or not may_switch:
-            self._kept.clear()
-        else:
-            self._kept += bytes(tokens)
-        taken = self._cursor.feed(bytes(tokens)) if self._cursor else self._by_automaton(tokens)
+        automaton, given, taken = self._tables.automaton, self._weight * len(tokens), 0
+        while taken < len(tokens):
+            if cursor := self._cursor or self._switch(given):
+                taken += cursor.feed(bytes(tokens[taken:]))
+                break
+            before, stretch = automaton.work, tokens[taken : taken + STRETCH]
+            taken += (count := self._by_automaton(stretch))
+            if count < len(stretch):
+                break
+            given = BYTES_PER_ITEM * (automaton.work - before)
         self._length += taken
         return taken
 
-    @collector_paused()
+    def _switch(self, given: int) -> Cursor | None:
+        """Count more bytes towards the table, and go over to it if that is due."""
+        may_switch = self._tables.awaits_table  # asked first: another thread may be compiling
+        if machine := self._tables.machine(given):
+            self._cursor = machine.cursor()
+            self._cursor.feed(bytes(self._kept or b""))
+        if machine or not may_switch:
+            self._kept = None
+        return self._cursor
+
     def _by_automaton(self, tokens: Sequence[int]) -> int:
-        for first in range(0, len(tokens), _STRETCH):
-            stretch = tokens[first : first + _STRETCH]
-            states = list(accumulate(stretch, getitem, initial=self._state))
-            if not states[-1].items_:
-                taken = next(count for count, state in enumerate(states[1:]) if not state.items_)
-                self._state = states[taken]
-                return first + taken
-            self._state = states[-1]
-        return len(tokens)
+        if self._kept is not None:
+            self._kept += bytes(tokens)
+        states = list(accumulate(tokens, getitem, initial=self._state))
+        taken = len(tokens)
+        if not states[-1].items_:
+            taken = next(count for count, state in enumerate(states[1:]) if not state.items_)
+        self._state = states[taken]
+        return taken
 
     @property
     def stop(self) -> Stop:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pysim.errors import ParsegateError, import_extra
@@ -17,14 +16,29 @@ _PLAIN = re.compile(r"[^\s()]+")
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-"}  # as in the Penn Treebank
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Tree:
-    """A rule's name and what it derived, from token `start` up to but not including `end`."""
+    """A rule's name and what it derived, from token `start` up to but not including `end`.
 
-    label: str
-    children: list[Tree | Leaf]
-    start: int
-    end: int
+    Most subtrees of a document have one child or none, and lists for those would be nearly half of
+    its memory. So `held` may be the only child, or None, until `children` is asked for.
+    """
+
+    __slots__ = ("end", "held", "label", "start")
+    __match_args__ = ("label", "children", "start", "end")
+
+    def __init__(self, label: str, children: list[Tree | Leaf], start: int, end: int) -> None:
+        self.label, self.start, self.end = label, start, end
+        self.held: list[Tree | Leaf] | Tree | Leaf | None = children
+
+    @property
+    def children(self) -> list[Tree | Leaf]:
+        if not isinstance(held := self.held, list):
+            held = self.held = [] if held is None else [held]
+        return held
+
+    @children.setter
+    def children(self, children: list[Tree | Leaf]) -> None:
+        self.held = children
 
     def walk(self) -> Iterator[Tree | Leaf | None]:
         """Subtrees and leaves in reading order, with None where a subtree closes."""
@@ -33,7 +47,10 @@ class Tree:
             yield (part := stack.pop())
             if isinstance(part, Tree):
                 stack.append(None)
-                stack += reversed(part.children)
+                if isinstance(part.held, list):
+                    stack += reversed(part.held)
+                elif part.held is not None:
+                    stack.append(part.held)
 
     def subtrees(self) -> Iterator[Tree]:
         """This tree and all those in it, parents first."""
@@ -63,7 +80,8 @@ class Tree:
             if part is None:
                 pieces.append(")")
             elif isinstance(part, Tree):
-                pieces.append(f" ({_atom(part.label)}{'' if part.children else ' '}")
+                is_empty = part.held is None or (isinstance(part.held, list) and not part.held)
+                pieces.append(f" ({_atom(part.label)}{' ' * is_empty}")
             else:
                 pieces.append(f" {_atom(part)}")
         return "".join(pieces)[1:]

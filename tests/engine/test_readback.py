@@ -78,6 +78,16 @@ def test_a_large_tree_leaves_the_callers_objects_to_the_collector():
         assert any(each is young for each in gc.get_objects(generation=0))
 
 
+def test_children_are_lists_that_may_be_changed():
+    tree = load(JSON).parse(json.dumps(["a"] * 400)).tree
+    shown, subtrees = str(tree), list(tree.subtrees())
+    assert {0, 1, 3} <= {len(subtree.children) for subtree in subtrees}
+    assert str(tree) == shown
+    for subtree in subtrees:
+        subtree.children.append("!")
+    assert tree.leaves().count("!") == len(subtrees)
+
+
 def test_the_forest_serves_a_sentence_that_never_repeats_itself():
     result = loads("S -> 'a' S | 'a'").parse("a " * 5000)
     assert readback.first_tree(result.grammar, result.encoded.sentence) is None

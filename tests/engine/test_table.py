@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks import workloads
 from parsegate.cli import main
-from parsegate.parser import load, loads
+from parsegate.parser import Parser, load, loads
 from pysim.engine import Recogniser, choice, tables
 from pysim.engine.table import batches, rows
 from pysim.engine.table.lists import joined
@@ -183,6 +183,16 @@ def test_the_table_waits_for_enough_bytes_and_a_grammar_that_has_one():
         assert tables_for(parser.grammar).awaits_table == waits
     assert machine_of(loads('root ::= "a" root "a" | "b" root "b" | ""', "gbnf")) is None
     assert machine_of(loads(workloads.ARITHMETIC)) is None
+
+
+@pytest.mark.parametrize("in_pieces", [False, True])
+def test_deep_nesting_goes_to_the_table_in_mid_sentence(in_pieces, monkeypatch):
+    monkeypatch.setattr(choice, "BYTES_TO_LOAD", 1_000_000)
+    parser, text = Parser(load(JSON).grammar, one_off=True), "[" * 20_000 + "]" * 20_000
+    feed = parser.begin()
+    assert feed.feed(text) and feed.finish() if in_pieces else parser.accepts(text)
+    assert not tables_for(parser.grammar).awaits_table
+    assert tables_for(parser.grammar).automaton.work < 300_000
 
 
 @pytest.mark.parametrize(

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat, starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pysim.engine.columns import Begun, CallContext, Cause, Columns, Item, SharedColumn
 from pysim.engine.trie import Memo
 from pysim.forest.ranking import shown_root
 from pysim.forest.readback.reader import Reader
-from pysim.forest.tree import Tree
+from pysim.forest.tree import Leaf, Tree
 
-Event = tuple[str, int] | None
-"""A subtree's end, with its label and a stand-in for its start; or None, for its start."""
+Event = tuple[Any, int]
+"""A label, and one of the kinds below. All but the last are for a subtree that ends here."""
 
-_WITH_PARENT = -1
-"""The subtree starts where its parent does. One event starts both, or else left recursion would
-pile up tasks that never repeat."""
-
-_AROUND_TOKEN, _ON_TOKEN = -2, -3
-"""The subtree holds only the token before, in a further subtree or as its leaf. Most subtrees do.
-It is built whole at once, and its leaf is the last thing to happen at that position."""
+_PLAIN = 0
+_WITH_PARENT = 1
+"""It starts where its parent does. One event starts both, or else left recursion would pile up
+tasks that never repeat."""
+_EMPTY = 2
+_ONE_TOKEN = 3
+"""It holds only the token before, as most subtrees do, and is built whole at once. In place of its
+label stands a pair: the label, and such a pair for the subtree inside, if any."""
+_START = 4
+_STARTING: Event = (None, _START)
 
 _BYTES = [bytes([byte]) for byte in range(256)]
 
@@ -51,44 +53,53 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
         grammar = self.trie.grammar
         words = grammar.alphabet.words
         text = bytes(tokens) if words is None else b""
-        leaves = words or _BYTES
+        leaves: Sequence[Leaf] = words or _BYTES
         tree = top = Tree("", [], 0, 0)
         children, done = top.children, len(tokens)
-        parents: list[Tree] = []
-        blanks = starmap(object.__new__, repeat((Tree,)))  # far quicker than calls to `Tree`
+        parents: list[Any] = []
+        blank = object.__new__  # far quicker than a call to `Tree`
         for position, events in self.events(tokens):
-            if words:
+            if position == done:
+                position = done  # one number object serves all the subtrees that meet here
+            elif words:
                 children += [words[token] for token in reversed(tokens[position:done])]
-            elif position < done:
+            else:
                 children.append(text[position:done])
             done = position
-            for event in events:
-                if event is None:
+            for label, kind in events:
+                if kind == _START:
                     while True:
-                        children.reverse()
-                        start, tree.start = tree.start, position
+                        if len(children) == 1:
+                            tree.held = children[0]
+                        else:
+                            children.reverse()
+                            tree.held = children
+                        kind, tree.start = tree.start, position
                         tree = parents.pop()
-                        children = tree.children
-                        if start != _WITH_PARENT:
+                        children = tree.held
+                        if kind != _WITH_PARENT:
                             break
                     continue
-                subtree = next(blanks)
+                subtree = blank(Tree)
                 children.append(subtree)
-                subtree.label, start = event
                 subtree.end = position
-                if start == _ON_TOKEN:
+                if kind == _ONE_TOKEN:
                     subtree.start = done = position - 1
-                    subtree.children = [leaves[tokens[done]]]
-                    children = tree.children
+                    subtree.label, inner = label
+                    while inner:
+                        subtree.held = blank(Tree)
+                        subtree = subtree.held
+                        subtree.start, subtree.end = done, position
+                        subtree.label, inner = inner
+                    subtree.held = leaves[tokens[done]]
                     break
-                if start == _AROUND_TOKEN:
-                    subtree.start = position - 1
-                    subtree.children = children = []
+                if kind == _EMPTY:
+                    subtree.label, subtree.start, subtree.held = label, position, None
                 else:
                     parents.append(tree)
                     tree = subtree
-                    tree.start = start
-                    tree.children = children = []
+                    tree.label, tree.start = label, kind
+                    tree.held = children = []
         return shown_root(top.children[0], grammar.symbols[grammar.start].hidden)
 
     def whole(self, root: Begun) -> _Tasks:
@@ -103,7 +114,7 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
             self.columns.spend(1)  # which also ends the descent into a rule that derives itself
             task, rest = rest.top, rest.below
             if task is None:
-                events.append(None)
+                _add_start(events)
             elif isinstance(task, _Derive):
                 rest = self._derive(task, rest, column, events)
             else:
@@ -127,7 +138,7 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
         symbol = trie.grammar.symbols[number]
         if not symbol.hidden or rest is None:
             with_parent = rest is not None and rest.top is None
-            events.append((symbol.name, _WITH_PARENT if with_parent else 0))
+            events.append((symbol.name, _WITH_PARENT if with_parent else _PLAIN))
             if not with_parent:
                 rest = self._pushed(rest, None)
         if context is None:
@@ -150,17 +161,28 @@ class FirstTreeReader(Reader[_Tasks | None, Event]):
         return self._stacks[task, rest]
 
 
+def _add_start(events: list[Event]) -> None:
+    """A subtree that starts where it has just ended is empty, and needs no event to start it."""
+    if events and events[-1][1] in (_PLAIN, _WITH_PARENT):
+        label, kind = events[-1]
+        events[-1] = (label, _EMPTY)
+        if kind == _PLAIN:
+            return
+    events.append(_STARTING)
+
+
 def _mark_one_token(rest: _Tasks | None, events: list[Event]) -> _Tasks | None:
-    """Mark the subtrees that hold only the token just passed, and drop the task to start them."""
-    mark = _ON_TOKEN
-    for index, event in reversed(list(enumerate(events))):
-        if event is None or rest is None or rest.top is not None:
-            break
-        label, start = event
-        events[index], mark = (label, mark), _AROUND_TOKEN
-        if start != _WITH_PARENT:
+    """Join the subtrees that hold only the token just passed, and drop the tasks to start them."""
+    labels: Any = None
+    count = len(events)
+    while events and events[-1][1] in (_PLAIN, _WITH_PARENT) and rest and rest.top is None:
+        label, kind = events.pop()
+        labels = (label, labels)
+        if kind == _PLAIN:
             rest = rest.below
-            events.append(None)  # never read, but `MAX_EVENTS` bounds memory by the count
+    if labels:
+        unread = [_STARTING] * (count - len(events))  # `MAX_EVENTS` bounds memory by the count
+        events += [(labels, _ONE_TOKEN), *unread]
     return rest
 
 
