@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pysim.engine import kernels
 from pysim.engine.joins import Numbers, lower
-from pysim.engine.kernels import Offsets, Words
+from pysim.engine.kernels import Offsets, Workspace
 from pysim.engine.trie import RuleTrie
 
 LONGEST_SENTENCE = 128  # the cost is cubic; past this the automaton is the better bet
@@ -24,6 +24,7 @@ class BatchEngine:
 
     def __init__(self, trie: RuleTrie) -> None:
         self.joins = lower(trie)
+        self._rows = self.joins.rows
         self._accepts_empty = trie.grammar.start in trie.nullable
         self._local = threading.local()
         self.longest_sentence = max(
@@ -34,7 +35,7 @@ class BatchEngine:
 
     def _words(self, positions: int, max_len: int) -> int:
         """The pool that 64 lanes need if every row turns on."""
-        return self.joins.rows * (positions * max_len - max_len * (max_len - 1) // 2)
+        return self._rows * (positions * max_len - max_len * (max_len - 1) // 2)
 
     def _lanes(self, positions: int, max_len: int) -> int:
         words = self._words(positions, max_len)
@@ -42,12 +43,13 @@ class BatchEngine:
         width = max(CACHE_WORDS // words, min(4, MAX_POOL_WORDS // words))
         return 64 * min(width, MAX_WIDTH)
 
-    def _pool(self, positions: int, max_len: int, lanes: int) -> Words:
+    def _space(self, positions: int, max_len: int, lanes: int) -> Workspace:
         size = 1 + self._words(positions, max_len) * -(-lanes // 64)
         if len(getattr(self._local, "pool", ())) < size:
             self._local.pool = np.empty(size, np.uint64)
-        pool: Words = self._local.pool
-        return pool
+        shape = (max_len + 1, self._rows)
+        where, lefts = np.zeros(shape, np.int64), np.empty(shape, np.uint32)
+        return Workspace(self._local.pool, where, lefts, np.zeros(max_len + 1, np.int64))
 
     def accepts(self, tokens: Numbers, starts: Offsets, lengths: Offsets) -> NDArray[np.bool_]:
         """Verdicts on sentences of up to `longest_sentence` tokens, which lie within `tokens`."""
@@ -60,8 +62,10 @@ class BatchEngine:
             similar = min(last - 64, int(lengths.searchsorted(longest * 3 // 4)))
             first = max(last - self._lanes(longest, longest), similar, int(lengths.searchsorted(1)))
             block = slice(first, last)
-            pool = self._pool(longest, longest, last - first)
-            kernels.accept(self.joins, tokens, starts[block], lengths[block], pool, verdicts[block])
+            space = self._space(longest, longest, last - first)
+            kernels.accept(
+                self.joins, tokens, starts[block], lengths[block], space, verdicts[block]
+            )
             last = first
         accepted = np.empty_like(verdicts)
         accepted[order] = verdicts
@@ -69,7 +73,9 @@ class BatchEngine:
 
     def accepts_one(self, tokens: Sequence[int]) -> bool:
         """The verdict on one sentence of 1 to 64 known tokens."""
-        return kernels.accept_one(np.fromiter(tokens, np.uint32, len(tokens)), *self.joins)
+        count, rows = len(tokens), self._rows
+        on, lefts = np.zeros((count + 1, rows), np.uint64), np.empty((count * rows, 2), np.uint32)
+        return kernels.accept_one(np.fromiter(tokens, np.uint32, count), on, lefts, *self.joins)
 
     def can_scan(self, max_len: int) -> bool:
         return self._words(4 * max_len, max_len) <= MAX_POOL_WORDS
@@ -87,9 +93,11 @@ class BatchEngine:
         lengths = np.minimum(positions, len(tokens) - starts)
         longest = np.zeros(len(tokens) + 1, np.int64)
         lanes = self._lanes(positions, max_len)
-        pool = self._pool(positions, max_len, min(lanes, len(starts)))
         for first in range(0, len(starts) if len(tokens) else 0, lanes):
             block = slice(first, first + lanes)
             windows = (tokens, starts[block], lengths[block], positions)
-            nears_limit |= kernels.mark_matches(self.joins, *windows, max_len, pool, longest)
+            space = self._space(positions, max_len, min(lanes, len(starts)))
+            kernels.mark_matches(self.joins, *windows, max_len, space, longest)
+            # The larger part of a join is at least half of it, so a longer span would show here.
+            nears_limit |= bool(space.where[max_len // 2 + 1 :].any())
         return longest[1:], is_cut and nears_limit

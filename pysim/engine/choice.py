@@ -11,7 +11,7 @@ from pysim.graphs import components
 
 # A grammar over bytes goes to the table once it has been given `bytes_before_table`. A command's
 # bytes count once. A program is likely to call again, so its bytes count for more.
-BYTES_TO_LOAD = 6_000_000
+BYTES_TO_LOAD = 8_000_000
 BYTES_PER_SYMBOL = 600  # compiling takes time in proportion to the grammar's written-out size
 BYTES_PER_ITEM = 20  # what the automaton learns, as on deep nesting, counts as so many bytes
 STRETCH = 4096  # bytes between looks at that

@@ -7,12 +7,12 @@ turns into vector instructions. A row gets storage only once something may turn 
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim.engine.jit import kernel
+from pysim.engine.jit import inlined, leaf_kernel
 from pysim.engine.joins import Joins, Numbers
 
 Offsets = NDArray[np.int64]
@@ -22,7 +22,16 @@ Words = NDArray[np.uint64]
 u64 = np.uint64
 
 
-@kernel
+class Workspace(NamedTuple):
+    """For one block. Kernels that allocate nothing load sooner."""
+
+    pool: Words
+    where: Offsets  # by length and row: the place of its units in the pool, or 0 if none is on
+    lefts: Numbers  # by length, the rows that are on and begin some join
+    left_count: Offsets
+
+
+@inlined
 def _claim(pool: Words, size: int) -> int:
     """The offset of `size` cleared words. Word 0 of the pool says how many are in use."""
     at = pool[0]
@@ -32,7 +41,7 @@ def _claim(pool: Words, size: int) -> int:
     return np.int64(at)  # type: ignore[return-value]
 
 
-@kernel
+@inlined
 def _prime(
     joins: Joins,
     tokens: Numbers,
@@ -56,7 +65,7 @@ def _prime(
                     pool[u64(where[row] + position * width + (lane >> 6))] |= bit
 
 
-@kernel
+@inlined
 def _settle(joins: Joins, size: int, pool: Words, where: Offsets, lefts: Numbers) -> int:
     """Finish one length: drop the rows that stayed off, and make the copies of the others.
 
@@ -85,7 +94,7 @@ def _settle(joins: Joins, size: int, pool: Words, where: Offsets, lefts: Numbers
     return count
 
 
-@kernel
+@inlined
 def _evaluate(
     joins: Joins,
     tokens: Numbers,
@@ -93,14 +102,11 @@ def _evaluate(
     lengths: Offsets,
     positions: int,
     max_len: int,
-    pool: Words,
-) -> Offsets:
-    """Where the units of each length and row are in the pool; 0 if none is on."""
+    space: Workspace,
+) -> None:
     join_at, join_right, join_out = joins.join_at, joins.join_right, joins.join_out
-    rows, width = len(join_at) - 1, (len(starts) + 63) // 64
-    where = np.zeros((max_len + 1, rows), np.int64)
-    lefts = np.empty((max_len + 1, rows), np.uint32)
-    left_count = np.zeros(max_len + 1, np.int64)
+    pool, where, lefts, left_count = space
+    width = (len(starts) + 63) // 64
     pool[0] = 1
     _prime(joins, tokens, starts, lengths, positions, pool, where[1])
     for length in range(1, max_len + 1):
@@ -120,37 +126,37 @@ def _evaluate(
                     for i in range(size):
                         pool[out + u64(i)] |= pool[left + u64(i)] & pool[right + u64(i)]
         left_count[length] = _settle(joins, size, pool, where[length], lefts[length])
-    return where
 
 
-@kernel
+@leaf_kernel
 def accept(
     joins: Joins,
     tokens: Numbers,
     starts: Offsets,
     lengths: Offsets,
-    pool: Words,
+    space: Workspace,
     accepted: NDArray[np.bool_],
 ) -> None:
     """Judge one block of non-empty sentences, of which the last is the longest."""
-    where = _evaluate(joins, tokens, starts, lengths, lengths[-1], lengths[-1], pool)
+    _evaluate(joins, tokens, starts, lengths, lengths[-1], lengths[-1], space)
+    pool, where = space.pool, space.where
     for lane in range(len(starts)):
         at = where[lengths[lane], joins.start]
         accepted[lane] = at != 0 and (pool[at + (lane >> 6)] >> u64(lane & 63)) & u64(1) != 0
 
 
-@kernel
-def accept_one(tokens: Numbers, *joins: Any) -> bool:
+@leaf_kernel
+def accept_one(tokens: Numbers, on: Words, lefts: Numbers, *joins: Any) -> bool:
     """Judge one sentence of 1 to 64 tokens. Here the bits of a word are the start positions.
 
+    `on` is zeros by length and row. `lefts` has room for each such pair that begins some join.
     `Joins` come field by field, which Numba takes in much less time.
     """
     start, token_at, token_rows, join_at, join_right, join_out, copy_at, copy_out = joins
     rows = len(join_at) - 1
-    on = np.zeros((len(tokens) + 1, rows), np.uint64)
-    lefts = np.empty((len(tokens) * rows, 2), np.uint32)  # the (length, row) that begin some join
     left_count = 0
-    for position, token in enumerate(tokens):
+    for position in range(len(tokens)):
+        token = tokens[position]
         for index in range(token_at[token], token_at[token + 1]):
             on[1, token_rows[index]] |= u64(1) << u64(position)
     for length in range(1, len(tokens) + 1):
@@ -167,10 +173,10 @@ def accept_one(tokens: Numbers, *joins: Any) -> bool:
                     on[length, copy_out[index]] |= on[length, each]
                 lefts[left_count, 0], lefts[left_count, 1] = length, each
                 left_count += join_at[each] < join_at[each + 1]
-    return bool(on[len(tokens), start])
+    return on[len(tokens), start] != 0  # type: ignore[no-any-return]
 
 
-@kernel
+@leaf_kernel
 def mark_matches(
     joins: Joins,
     tokens: Numbers,
@@ -178,16 +184,13 @@ def mark_matches(
     lengths: Offsets,
     positions: int,
     max_len: int,
-    pool: Words,
+    space: Workspace,
     longest: Offsets,
-) -> bool:
-    """Raise `longest[end]` for each match in one block of windows.
-
-    Returns whether any span is longer than half of `max_len`. If none is, then none is longer than
-    `max_len` either, since the larger part of a join is at least half of it.
-    """
+) -> None:
+    """Raise `longest[end]` for each match in one block of windows."""
     width = (len(starts) + 63) // 64
-    where = _evaluate(joins, tokens, starts, lengths, positions, max_len, pool)
+    _evaluate(joins, tokens, starts, lengths, positions, max_len, space)
+    pool, where = space.pool, space.where
     for length in range(1, max_len + 1):
         at = where[length, joins.start]
         if not at:
@@ -196,9 +199,7 @@ def mark_matches(
             for word in range(width):
                 bits, lane = pool[at + position * width + word], word * 64
                 while bits:
-                    if bits & u64(1):
-                        end = starts[lane] + position + length
-                        longest[end] = max(longest[end], length)
+                    if bits & u64(1) and longest[starts[lane] + position + length] < length:
+                        longest[starts[lane] + position + length] = length
                     bits >>= u64(1)
                     lane += 1
-    return bool(where[max_len // 2 + 1 :].any())

@@ -20,6 +20,7 @@ Match = tuple[int, int]
 """The position after a match's last token, counted from 0, and its length."""
 
 CHUNK_TOKENS = 1 << 16
+_STRETCH = 16  # tokens that the automaton takes between looks at whether the kernels pay
 
 
 class Scanner:
@@ -52,7 +53,7 @@ class Scanner:
             if self._kernels_pay(len(tokens) - done):
                 found = self._by_kernels(piece := tokens[done : done + CHUNK_TOKENS])
             if found is None:
-                piece = tokens[done : done + 64]
+                piece = tokens[done : done + _STRETCH]
                 matches += self._by_automaton(piece)
             else:
                 (ends,) = found.nonzero()

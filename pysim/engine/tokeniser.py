@@ -9,7 +9,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from pysim.engine.jit import kernel
+from pysim.engine.jit import leaf_kernel
 from pysim.engine.joins import Numbers
 from pysim.engine.kernels import Offsets, Words, u64
 
@@ -73,7 +73,7 @@ def split_bytes(data: bytes | memoryview) -> Lines:
     return Lines(tokens.astype(np.uint32), ends - lengths, lengths, np.zeros(len(ends), np.uint8))
 
 
-@kernel
+@leaf_kernel
 def _split(
     windows: Words,
     table: Words,

@@ -177,7 +177,7 @@ def test_nesting_has_the_general_parsers_limit():
 
 
 def test_the_table_waits_for_enough_bytes_and_a_grammar_that_has_one():
-    parser, text = load(JSON), " " * 250_000 + "1"
+    parser, text = load(JSON), " " * 350_000 + "1"
     for waits in (True, True, False):
         assert parser.accepts(text)
         assert tables_for(parser.grammar).awaits_table == waits
