@@ -9,6 +9,7 @@ Ragel and re2c are Debian's, built by `cc -O3 -march=native` from grammars writt
 check UTF-8 and keep a stack. They get the URIs as one buffer of lines, and give a list of bools.
 orjson also builds objects. llguidance validates byte tokens that are prepared beforehand. Lark's
 tree has a node for each value; ours has RFC 8259's rules, so two or more for each character.
+In ours, a node with one child or none gets its list of `children` when that is first read.
 The corpus has only 109 TOML files and 7 SIP messages, which are drawn at random to fill the input.
 Two threads are timed by the wall clock, so that table needs a quiet machine.
 Name tables as arguments to run only those.
@@ -149,10 +150,11 @@ def capture_rows() -> Iterator[Row]:
         verdicts = rate(partial(parser.accepts_many, texts), size)
         job = partial(parser.capture, texts, *rules)
         spans = rate(job, size)
-        objects = size / 1e6 / cpu_seconds(lambda job=job: list(job()), repeats=1)
+        as_text = rate(lambda job=job: job().texts, size)
+        objects = rate(lambda job=job: list(job()), size)
         first = first_call(grammar, "capture", texts, *rules)
-        count = len(job().spans)
-        yield [grammar, ", ".join(rules), count, verdicts, spans, spans / verdicts, objects, first]
+        rates = [verdicts, spans, spans / verdicts, as_text, objects]
+        yield [grammar, ", ".join(rules), len(job().spans), *rates, first]
 
 
 def tree_rows() -> Iterator[Row]:
@@ -209,9 +211,10 @@ def scan_rows() -> Iterator[Row]:
     for name, parser, text in [
         ("`hairpin.abnf`", load(EXAMPLES / "hairpin.abnf"), rna),
         ("`json.abnf`", load(EXAMPLES / "json.abnf"), workloads.json_text(100_000).encode()),
-        ("A hairpin with a loop of any length", loads(open_loop, "abnf"), rna[:30_000]),
+        ("A hairpin with a loop of any length", loads(open_loop, "abnf"), rna[:200_000]),
     ]:
-        list(parser.scan(text[:30_000], 1024))
+        for limit in (256, 1024):  # these warm up both kernels
+            list(parser.scan(text[:30_000], limit))
         jobs = [partial(list, parser.scan(text, limit)) for limit in (256, 257, 512, 1024, 4096)]
         yield [name, *(len(text) / 1e3 / cpu_seconds(job, repeats=1) for job in jobs)]
 
@@ -249,7 +252,7 @@ TABLES = {
     "grammars": ("Other grammars", ["Grammar", "Input", "MB/s", "× JSON", FIRST], grammar_rows),
     "captures": (
         "Captures, MB/s",
-        ["Grammar", "Rules", "Fields", "Verdicts", "Spans", "× verdicts", "As objects", FIRST],
+        ["Grammar", "Rules", "Fields", "Verdicts", "Spans", "× verdicts", "Texts", "Slots", FIRST],
         capture_rows,
     ),
     "trees": (

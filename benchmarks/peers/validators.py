@@ -11,6 +11,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from pysim.engine.table import lists
+
 HERE = Path(__file__).parent
 GENERATORS = {
     "Ragel": (["ragel", "-G2"], "validators.rl"),
@@ -57,7 +59,7 @@ def generated_uris(generator: str, count: int) -> Callable[[bytes], list[bool]] 
     def verdicts(lines: bytes) -> list[bool]:
         found = ctypes.create_string_buffer(count)
         library.uris(lines, ctypes.c_size_t(len(lines)), found)
-        return memoryview(found.raw).cast("?").tolist()
+        return lists.verdicts([found.raw])  # as quickly as Parsegate makes its own
 
     return library and verdicts
 

@@ -18,7 +18,9 @@ from parsegate.cli.options import (
 )
 from parsegate.parser import Parser, judged
 from pysim.engine.judge import Judge
+from pysim.engine.tables import tables_for
 from pysim.errors import Location, ParsegateError
+from pysim.grammar.captures import rule_paths
 from pysim.grammar.model import Grammar
 from pysim.grammar.sentences import encode, read_sentence_blocks
 from pysim.results.result import Result
@@ -77,6 +79,10 @@ def run(args: argparse.Namespace) -> int:
 def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Printer) -> bool:
     """Plain lines, judged in bulk. Returns whether all were accepted."""
     judge, alphabet = Judge(grammar, args.max_len, args.threads or 0), grammar.alphabet
+    if args.input and Path(args.input).is_file():
+        tables_for(grammar).expect(
+            Path(args.input).stat().st_size, rule_paths(grammar, args.capture)
+        )
     all_accepted = True
     raw, encoding = bool(args.bytes), input_encoding(args)
     for block in read_sentence_blocks(

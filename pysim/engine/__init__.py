@@ -9,7 +9,7 @@ positions from which forests are built, and `columns` is the chart without them.
 - `table` is filled on demand, and gives verdicts and fields. It skips runs 32 bytes at a time, and
   takes short sentences eight at once.
 - `batch` is the bottom-up half of Fanty's network, for up to 128 tokens a sentence and for long
-  scans. Its cubic cost is shared by up to 2,048 sentences.
+  scans. Its cubic cost is shared by up to 2,048 sentences. `sparse` scans for long matches.
 - `columns` is read back from the end, for spans, for the first tree from 1,000 tokens on, and for
   fields that one pass cannot decide.
 - `chart` is Earley's, with lookahead and Leo's shortcut, for counts, probabilities and other trees.

@@ -66,9 +66,7 @@ class DfaState(dict[Position | frozenset[int], "DfaState"]):
 
     def __missing__(self, position: Position) -> DfaState:
         automaton = self.automaton
-        terminals = automaton.trie.terminals(
-            position if isinstance(position, tuple) else (position,)
-        )
+        terminals = automaton.terminals[position]
         with automaton.lock:
             if (state := self.get(terminals)) is None:  # many bytes match the same terminals
                 state = self[terminals] = automaton.step(self, terminals)
@@ -85,6 +83,9 @@ class LazyDfa:
         self._forget_at = MAX_STORED_ITEMS
         self._states: dict[frozenset[Item], DfaState] = {}
         self._frames: dict[frozenset[tuple[int, frozenset[Item]]], CallFrame] = {}
+        self.terminals: Memo[Position, frozenset[int]] = Memo(
+            lambda position: trie.terminals(position if isinstance(position, tuple) else [position])
+        )
         self._lookaheads = Memo(self._lookahead)
         self._recursions = Memo(self._recursion)
 
@@ -102,9 +103,9 @@ class LazyDfa:
             for token in range(self.trie.grammar.alphabet.size):
                 if self.work > limit:
                     return
-                if id(state[token]) not in seen:
-                    seen.add(id(state[token]))
-                    states.append(state[token])
+                if id(after := state[token]) not in seen:
+                    seen.add(id(after))
+                    states.append(after)
 
     def awaited(self, state: DfaState) -> set[int]:
         """The symbols that can begin at the next token, without those that they begin with."""
@@ -130,10 +131,15 @@ class LazyDfa:
                 if moves := ahead.moves[dot]:
                     self._hand_down(moves, frame, follows)
         for members, moves in ahead.families:
-            if entered := follows.keys() & members:
-                frame = self._frame({symbol: frozenset(follows[symbol]) for symbol in entered})
-                self._hand_down(moves, frame, follows)
-        items = _simplified(frozenset().union(*(follows[terminal] for terminal in terminals)))
+            if len(members) > 1:
+                entries = {s: frozenset(follows[s]) for s in follows.keys() & members}
+            elif members[0] in follows:  # most families have one member
+                entries = {members[0]: frozenset(follows[members[0]])}
+            else:
+                continue
+            if entries:
+                self._hand_down(moves, self._frame(entries), follows)
+        items = _simplified(frozenset().union(*map(follows.__getitem__, terminals)))
         self.spend(len(state.items_) + len(follows) + 4)
         return self._state(items)
 
@@ -159,16 +165,17 @@ class LazyDfa:
                 frame.exits.clear()  # breaks the cycles, so that memory is freed at once
             self._states, self._frames = {}, {}
             self._lookaheads.clear()
+            self.terminals.clear()
 
     def _hand_down(
-        self, moves: list[tuple[int, int]], frame: CallFrame, follows: Mapping[int, set[Item]]
+        self, moves: list[tuple[int, int]], frame: CallFrame, follows: dict[int, set[Item]]
     ) -> None:
-        trie = self.trie
+        edges, can_end, owner = self.trie.edges, self.trie.can_end, self.trie.owner
         for symbol, dot in moves:
-            if trie.edges[dot]:
+            if edges[dot]:
                 follows[symbol].add((dot, frame))
-            if trie.can_end[dot]:
-                follows[symbol].update(self._exits(frame, trie.owner[dot]))
+            if can_end[dot]:
+                follows[symbol] |= frame.exits.get(owner[dot]) or self._exits(frame, owner[dot])
 
     def _exits(self, frame: CallFrame, symbol: int) -> frozenset[Item]:
         """All the items that hold once `symbol`, begun in `frame`, has ended."""

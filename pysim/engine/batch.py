@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pysim.engine import kernels
 from pysim.engine.joins import Numbers, lower
-from pysim.engine.kernels import Offsets, Workspace
+from pysim.engine.kernels import Offsets, BlockMemory
 from pysim.engine.trie import RuleTrie
 
 LONGEST_SENTENCE = 128  # the cost is cubic; past this the automaton is the better bet
@@ -43,13 +43,13 @@ class BatchEngine:
         width = max(CACHE_WORDS // words, min(4, MAX_POOL_WORDS // words))
         return 64 * min(width, MAX_WIDTH)
 
-    def _space(self, positions: int, max_len: int, lanes: int) -> Workspace:
+    def _memory(self, positions: int, max_len: int, lanes: int) -> BlockMemory:
         size = 1 + self._words(positions, max_len) * -(-lanes // 64)
         if len(getattr(self._local, "pool", ())) < size:
             self._local.pool = np.empty(size, np.uint64)
         shape = (max_len + 1, self._rows)
         where, lefts = np.zeros(shape, np.int64), np.empty(shape, np.uint32)
-        return Workspace(self._local.pool, where, lefts, np.zeros(max_len + 1, np.int64))
+        return BlockMemory(self._local.pool, where, lefts, np.zeros(max_len + 1, np.int64))
 
     def accepts(self, tokens: Numbers, starts: Offsets, lengths: Offsets) -> NDArray[np.bool_]:
         """Verdicts on sentences of up to `longest_sentence` tokens, which lie within `tokens`."""
@@ -62,9 +62,9 @@ class BatchEngine:
             similar = min(last - 64, int(lengths.searchsorted(longest * 3 // 4)))
             first = max(last - self._lanes(longest, longest), similar, int(lengths.searchsorted(1)))
             block = slice(first, last)
-            space = self._space(longest, longest, last - first)
+            memory = self._memory(longest, longest, last - first)
             kernels.accept(
-                self.joins, tokens, starts[block], lengths[block], space, verdicts[block]
+                self.joins, tokens, starts[block], lengths[block], memory, verdicts[block]
             )
             last = first
         accepted = np.empty_like(verdicts)
@@ -96,8 +96,8 @@ class BatchEngine:
         for first in range(0, len(starts) if len(tokens) else 0, lanes):
             block = slice(first, first + lanes)
             windows = (tokens, starts[block], lengths[block], positions)
-            space = self._space(positions, max_len, min(lanes, len(starts)))
-            kernels.mark_matches(self.joins, *windows, max_len, space, longest)
+            memory = self._memory(positions, max_len, min(lanes, len(starts)))
+            kernels.mark_matches(self.joins, *windows, max_len, memory, longest)
             # The larger part of a join is at least half of it, so a longer span would show here.
-            nears_limit |= bool(space.where[max_len // 2 + 1 :].any())
+            nears_limit |= bool(memory.where[max_len // 2 + 1 :].any())
         return longest[1:], is_cut and nears_limit

@@ -17,8 +17,8 @@ BYTES_PER_ITEM = 20  # what the automaton learns, as on deep nesting, counts as 
 STRETCH = 4096  # bytes between looks at that
 MOST_BYTES_BEFORE_TABLE = 48_000_000
 PROGRAM_WEIGHT = 10
-BULK_WEIGHT = 3  # times that, in a call that is made for bulk
-CAPTURE_WEIGHT = 4  # without the table, fields take this many times as long as a verdict
+BULK_WEIGHT = 3  # times that, in a call for verdicts in bulk
+CAPTURE_WEIGHT = 12  # without the table, fields take this many times as long as a verdict
 SHORTEST_FOR_TABLE = 128  # bytes; for less, calling a kernel takes longer than the automaton
 
 # Other batches go to the network once the automaton has done this much work on them, or has judged

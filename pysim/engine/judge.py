@@ -135,9 +135,9 @@ class Judge:
         lines = data.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")
         return self.verdicts(lines if data else [])
 
-    def fields(self, sentences: Sentences, paths: Paths, *, bulk: bool = False) -> Judged | None:
+    def fields(self, sentences: Sentences, paths: Paths) -> Judged | None:
         """If the table serves: the statuses and the fields, in one pass."""
-        return self._by_table(sentences, _with_fields, paths, bulk)
+        return self._by_table(sentences, _with_fields, paths, False)
 
     def _in_chunks(self, sentences: Sentences, bulk: bool) -> bytes:
         if bulk:

@@ -22,7 +22,7 @@ Words = NDArray[np.uint64]
 u64 = np.uint64
 
 
-class Workspace(NamedTuple):
+class BlockMemory(NamedTuple):
     """For one block. Kernels that allocate nothing load sooner."""
 
     pool: Words
@@ -102,10 +102,10 @@ def _evaluate(
     lengths: Offsets,
     positions: int,
     max_len: int,
-    space: Workspace,
+    memory: BlockMemory,
 ) -> None:
     join_at, join_right, join_out = joins.join_at, joins.join_right, joins.join_out
-    pool, where, lefts, left_count = space
+    pool, where, lefts, left_count = memory
     width = (len(starts) + 63) // 64
     pool[0] = 1
     _prime(joins, tokens, starts, lengths, positions, pool, where[1])
@@ -134,12 +134,12 @@ def accept(
     tokens: Numbers,
     starts: Offsets,
     lengths: Offsets,
-    space: Workspace,
+    memory: BlockMemory,
     accepted: NDArray[np.bool_],
 ) -> None:
     """Judge one block of non-empty sentences, of which the last is the longest."""
-    _evaluate(joins, tokens, starts, lengths, lengths[-1], lengths[-1], space)
-    pool, where = space.pool, space.where
+    _evaluate(joins, tokens, starts, lengths, lengths[-1], lengths[-1], memory)
+    pool, where = memory.pool, memory.where
     for lane in range(len(starts)):
         at = where[lengths[lane], joins.start]
         accepted[lane] = at != 0 and (pool[at + (lane >> 6)] >> u64(lane & 63)) & u64(1) != 0
@@ -184,13 +184,13 @@ def mark_matches(
     lengths: Offsets,
     positions: int,
     max_len: int,
-    space: Workspace,
+    memory: BlockMemory,
     longest: Offsets,
 ) -> None:
     """Raise `longest[end]` for each match in one block of windows."""
     width = (len(starts) + 63) // 64
-    _evaluate(joins, tokens, starts, lengths, positions, max_len, space)
-    pool, where = space.pool, space.where
+    _evaluate(joins, tokens, starts, lengths, positions, max_len, memory)
+    pool, where = memory.pool, memory.where
     for length in range(1, max_len + 1):
         at = where[length, joins.start]
         if not at:

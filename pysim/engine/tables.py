@@ -45,10 +45,17 @@ class Tables:
         Given `paths`, it also finds their fields.
         """
         if paths not in self._machines and self.trie.grammar.alphabet.words is None:
-            self._bytes_given[paths] += more_bytes * (CAPTURE_WEIGHT if paths else 1)
+            self._bytes_given[paths] += _weighted(more_bytes, paths)
             if self._bytes_given[paths] >= self._bytes_before_table:
                 self._machines[paths] = _compiled(self.trie.grammar, paths)
         return self._machines.get(paths)
+
+    def expect(self, size: int, paths: Paths = ()) -> None:
+        """Compile the table now, if so many bytes to come would repay it by themselves."""
+        if self.trie.grammar.alphabet.words is None and (
+            _weighted(size, paths) >= self._bytes_before_table
+        ):
+            self.machine(size, paths)
 
     @cached_property
     def _bytes_before_table(self) -> int:
@@ -79,6 +86,10 @@ class Tables:
         """The words that text can spell, as UTF-8. One with a space in it needs a token list."""
         numbers = self.trie.grammar.alphabet.numbers
         return {text_bytes(w): number for w, number in numbers.items() if split_words(w) == [w]}
+
+
+def _weighted(size: int, paths: Paths) -> int:
+    return size * (CAPTURE_WEIGHT if paths else 1)
 
 
 def _compiled(grammar: Grammar, paths: Paths) -> TableMachine | None:

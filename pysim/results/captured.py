@@ -36,7 +36,7 @@ class Captures:
         self._grammar, self._sentences = grammar, sentences
         paths = rule_paths(grammar, rules)
         self.rules = [path_name(grammar, path) for path in paths]
-        found = judge.fields(sentences, paths, bulk=True)
+        found = judge.fields(sentences, paths)
         self._statuses, self.spans = found or self._one_by_one(judge.statuses(sentences), rules)
 
     def _one_by_one(self, statuses: bytes, rules: Sequence[str]) -> tuple[bytes, Offsets]:

@@ -185,6 +185,15 @@ def test_the_table_waits_for_enough_bytes_and_a_grammar_that_has_one():
     assert machine_of(loads(workloads.ARITHMETIC)) is None
 
 
+def test_a_file_of_known_size_gets_the_table_at_once_or_counts_only_as_it_is_read():
+    tables = tables_for(grammar := load(JSON).grammar)
+    for _ in range(2):
+        tables.expect(choice.bytes_before_table(grammar) - 1)
+    assert tables.awaits_table
+    tables.expect(choice.bytes_before_table(grammar))
+    assert tables.machine(0)
+
+
 @pytest.mark.parametrize("in_pieces", [False, True])
 def test_deep_nesting_goes_to_the_table_in_mid_sentence(in_pieces, monkeypatch):
     monkeypatch.setattr(choice, "BYTES_TO_LOAD", 1_000_000)

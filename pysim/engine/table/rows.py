@@ -6,9 +6,11 @@ and pops then only change the row, and the stack in memory is used when those fe
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pysim.automata.pushdown import START, StackOp, Transition
 from pysim.automata.tagged import FLAG_BITS, FieldFlag, TaggedAutomaton
@@ -48,6 +50,9 @@ class Table:
         self._symbols = [0, *self._automaton.symbols]
         self._rows: dict[RowState, int] = {}
         self._runs: dict[tuple[tuple[int, int], ...], int] = {}  # the kinds, in order
+        self._bytes_in = cache(_bytes_in)
+        self._tags = cache(self._tags_after)
+        self._has_text_runs = cache(self._loops_on_text)
         self.row(RowState(START, (0,)))
         self.row(RowState(0, (0,)))  # never entered: it holds `SHARED_RANGES`
 
@@ -91,8 +96,7 @@ class Table:
         elif entry & ~ROW == kernels.REFILL:
             target = self.row(after._replace(held=(self._symbols[beneath],)))
             self.cells[(entry & ROW) + beneath] = target
-        bits = np.frombuffer(alike.to_bytes(32, "little"), np.uint8)
-        self.cells[row : row + 256][np.unpackbits(bits, bitorder="little").view(bool)] = entry
+        self.cells[row : row + 256][self._bytes_in(alike)] = entry
 
     def _moved(self, step: Transition, held: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
         """The symbols that are held after a step, and what the stack in memory must do."""
@@ -106,11 +110,11 @@ class Table:
             return (*held, step.pushed), 0
         return (*held[1:], step.pushed), kernels.SPILL
 
-    def _tags(self, live: int, pending: int) -> tuple[int, int]:
+    def _tags_after(self, live: int, pending: int) -> tuple[int, int]:
         flags, pending = self.tagged.flags(live, pending)
         return pending, flags & _NOT_INSIDE
 
-    def _has_text_runs(self, live: int, pending: int) -> bool:
+    def _loops_on_text(self, live: int, pending: int) -> bool:
         passed = self.steps.text_loop[live]
         is_quiet = all(self._tags(each, pending) == (pending, 0) for each in passed)
         return bool(passed and is_quiet and self.steps.loops[live])
@@ -144,3 +148,8 @@ class Table:
         for restart in restarts:
             cells[restart : restart + 256] = copy[0, :256]
         return cells
+
+
+def _bytes_in(alike: int) -> NDArray[np.intp]:
+    bits = np.frombuffer(alike.to_bytes(32, "little"), np.uint8)
+    return np.flatnonzero(np.unpackbits(bits, bitorder="little"))
