@@ -11,8 +11,6 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from pysim.engine.table import lists
-
 HERE = Path(__file__).parent
 GENERATORS = {
     "Ragel": (["ragel", "-G2"], "validators.rl"),
@@ -54,6 +52,8 @@ def generated_json(generator: str) -> Accepts | None:
 
 def generated_uris(generator: str, count: int) -> Callable[[bytes], list[bool]] | None:
     """From `count` lines to a verdict on each."""
+    from pysim.engine.table import lists  # not above, or a first call would find Numba loaded
+
     library = _library(generator)
 
     def verdicts(lines: bytes) -> list[bool]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pysim.engine import kernels
 from pysim.engine.joins import Numbers, lower
-from pysim.engine.kernels import Offsets, BlockMemory
+from pysim.engine.kernels import BlockMemory, Offsets
 from pysim.engine.trie import RuleTrie
 
 LONGEST_SENTENCE = 128  # the cost is cubic; past this the automaton is the better bet

@@ -35,7 +35,11 @@ class _Loader:
 
 class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        found = super().load_overload(sig, _Loader(target_context))
+        try:
+            found = super().load_overload(sig, _Loader(target_context))
+        except (AttributeError, ImportError):  # an older version's entry names a type that is gone
+            self.flush()
+            return None
         return found and found._replace(target_context=target_context)
 
 

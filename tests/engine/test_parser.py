@@ -4,6 +4,7 @@ import gc
 import itertools
 import random
 import weakref
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -186,3 +187,12 @@ def test_scan_takes_text_or_pieces():
 def test_kernels_compile_where_no_cache_can_be_written(monkeypatch):
     monkeypatch.setattr(numba.core.caching.CacheImpl, "_locator_classes", [])
     assert jit.kernel(lambda x: x + 1)(1) == 2
+
+
+def test_kernels_compile_again_where_the_cache_names_a_type_that_is_gone(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    for name in ("Old", "New"):
+        pair = namedtuple(name, "left right", module=__name__)
+        with monkeypatch.context() as version:
+            version.setitem(globals(), name, pair)
+            assert jit.kernel(lambda given: given.left + given.right)(pair(1, 2)) == 3
