@@ -30,7 +30,7 @@ INTRODUCTION = """\
 
 - **Nothing was measured on a board.** Area and clock rate are nextpnr's, after placing and routing;
   another seed moves the clock rate by about a tenth. Clocks are counted in simulation.
-  [The terms](packets.md#terms) are explained with the first example.
+  [The terms](terms.md) have a page of their own.
 - **Software times are CPU time** on a 2-core AMD EPYC virtual machine. Tables that name no release
   were measured while it was loaded with other jobs, so expect their times to vary.
 - **A first call costs more** than the steady rate, and has its own column or row.
