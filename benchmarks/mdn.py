@@ -2,11 +2,13 @@
 
 Accuracy is the percentage of bunsetsu with a head that get the right one. "Phrases" are the subset
 that the paper attaches: nouns with a particle whose head is one of two or more later predicates.
-Settings were chosen on folds of train; dev chose nothing. The level rules are fitted without regard
-to the links, so "links off" is a model in its own right: each bunsetsu takes its best score.
+Offering them only predicates, as models in format 1 do, gives part of the answer away.
+Settings were chosen on folds of train. The level rules are fitted without regard to the links, so
+"links off" is a model in its own right: each bunsetsu takes its best score.
 
-"Bunsetsu given" also gives the gold words, lemmas and parts of speech.
-From raw text, gold bunsetsu are matched by character position. Times are CPU time on one thread.
+"Bunsetsu given" also gives the gold words, lemmas and parts of speech. From raw text, gold bunsetsu
+are matched by character position. Each parser gets a new process and one thread, warms up on 500
+sentences of train, and then sees dev once; the best of three such turns counts.
 Set GINZA_PYTHON to a Python that has `ginza` and `ja-ginza`, to measure GiNZA in the same run.
 """
 
@@ -19,16 +21,20 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+from benchmarks.mdn_timing import Unit
 from benchmarks.measure import corpus, cpu_seconds, print_tables
 from parsegate import mdn
-from pysim.mdn.model import DATA
+from pysim.mdn.model import DATA, SHIPPED
 from pysim.mdn.scoring import every_mark, marks, percent
 from pysim.mdn.sentences import Example, read_examples
 from pysim.mdn.training import train
 
-Unit = tuple[int, int, int]  # a word or bunsetsu: its start and end, and a character of its head
+WARM_UP = 500  # sentences
+TURNS = 3
 
 
 def treebank(split: str) -> Path:
@@ -51,6 +57,7 @@ def _ablations(examples: Sequence[Example], model: mdn.Model) -> list[str]:
         *(f"{percent(each):.2f}" for each in right),
         f"{changes.count(1)} and {changes.count(-1)}",
         _phrase_score(examples, found[0]),
+        _phrase_score(examples, heads(replace(model, phrases_only=True))),
     ]
 
 
@@ -97,39 +104,30 @@ def raw_scores(examples: Sequence[Example], parses: Sequence[Sequence[Unit]]) ->
     return f"{percent(every_mark(examples, found)):.2f}", _phrase_score(examples, found)
 
 
-def units_of(analysis: mdn.Analysis) -> list[Unit]:
-    """Each bunsetsu points at the main word of its head."""
-    places = analysis.offsets
-    words = [each.head.surface for each in analysis.problem.sentence.bunsetsu]
-    targets = [analysis.text.rfind(word, *place) for word, place in zip(words, places, strict=True)]
-    return [
-        (*places[at], targets[at if head is None else head])
-        for at, head in enumerate(analysis.heads)
-    ]
-
-
 def raw_text_rows() -> Iterator[Sequence[object]]:
     examples = read_examples(treebank("dev"))
     texts = [example.sentence.text for example in examples]
-    peer_rate = None
-    if python := os.environ.get("GINZA_PYTHON"):
-        script = Path(__file__).with_name("mdn_ginza.py")
-        done = subprocess.run(
-            [python, "-I", script],
-            input=json.dumps(texts),
-            stdout=subprocess.PIPE,
-            text=True,
-            check=True,
+    warm_up = [each.text for each in islice(mdn.read_sentences(treebank("train")), WARM_UP)]
+    pythons = {"ginza": os.environ.get("GINZA_PYTHON")} | dict.fromkeys(SHIPPED, sys.executable)
+    turns: dict[str, list[dict]] = {name: [] for name, python in pythons.items() if python}
+    for name in [*turns] * TURNS:
+        code = f"from benchmarks.mdn_timing import take_turn; take_turn({name!r})"
+        output = subprocess.check_output(
+            [pythons[name], "-c", code],
+            input=json.dumps([warm_up, texts]).encode(),
+            cwd=Path(__file__).parents[1],
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
         )
-        result = json.loads(done.stdout)
-        peer_rate = len(texts) / result["seconds"]
-        yield f"GiNZA {result['version']}", *raw_scores(examples, result["words"]), peer_rate, 1
-    for name in ("paper", "gsd"):
-        scores = raw_scores(examples, [units_of(each) for each in mdn.parse_all(texts, name)])
-        rate = len(texts) / cpu_seconds(
-            lambda name=name: [each.heads for each in mdn.parse_all(texts, name)]
+        turns[name].append(json.loads(output))
+    rates = {name: len(texts) / min(each["seconds"] for each in turns[name]) for name in turns}
+    for name, own in turns.items():
+        yield (
+            own[0]["name"],
+            *raw_scores(examples, own[0]["units"]),
+            min(each["first"] for each in own),
+            rates[name],
+            rates[name] / rates["ginza"] if "ginza" in rates else "not measured",
         )
-        yield f"Parsegate, {name}", *scores, rate, rate / peer_rate if peer_rate else "not measured"
 
 
 def command_rows() -> Iterator[Sequence[object]]:
@@ -166,7 +164,9 @@ def training_rows() -> Iterator[Sequence[object]]:
 
 _SCORES = ["Model", "Bunsetsu", "Fixed point", "Float", "Untrained links", "Links off"]
 _SCORES += ["Heads that the links mend and break", "Phrases alone"]
-_RAW = ["Parser", "Every bunsetsu", "Phrases alone", "Sentences a CPU second", "Times GiNZA"]
+_SCORES += ["Phrases, offered only predicates"]
+_RAW = ["Parser", "Every bunsetsu", "Phrases alone", "CPU seconds to the first result"]
+_RAW += ["Then, sentences a CPU second", "Times GiNZA"]
 TABLES = {
     "accuracy": ("Accuracy on dev, bunsetsu given (%)", _SCORES, accuracy_rows),
     "held-out": ("Accuracy on a fifth of train (%)", _SCORES, held_out_rows),

@@ -11,11 +11,10 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from pysim.batches import BATCH
 from pysim.errors import Location, ParsegateError
 from pysim.mdn.analysis import Analysis, Attachment, Link, PlacedMorpheme
-from pysim.mdn.host import batches, in_core, in_software
-from pysim.mdn.model import SHIPPED, Model, load_model
+from pysim.mdn.host import BATCH, batches, in_core, in_software
+from pysim.mdn.model import Model, for_core, load_model
 from pysim.mdn.page import picture
 from pysim.mdn.problem import Arc, Corrections
 from pysim.mdn.scoring import Evaluation, read_scorable
@@ -98,11 +97,7 @@ def parse_all(
 
     port = None if port is None else Port.of(port)
     built = port.design(MdnDesign) if port else None
-    if built and built.rules != loaded.rules.built_in:
-        # The core of either shipped model serves the other, with its own links.
-        shipped = [load_model(name).rules.built_in for name in SHIPPED]
-        if built.rules in shipped and loaded.rules.built_in in shipped:
-            loaded = loaded.with_links(built.rules.links)
+    loaded = for_core(loaded, built.rules) if built else loaded
     design = MdnDesign(loaded.rules, built.wire.nodes if built else nodes)
     problems = batches(texts, loaded, corrections, batch)
     return in_core(problems, design.wire, carrier(design, engine, port))

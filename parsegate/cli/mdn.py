@@ -21,8 +21,8 @@ from parsegate.cli.options import (
 )
 from parsegate.cli.port_options import add_port_arguments, port_from
 from parsegate.cli.progress import progress_line
-from pysim.batches import BATCH
 from pysim.errors import ParsegateError
+from pysim.mdn.host import BATCH
 from pysim.mdn.problem import Arc
 from pysim.mdn.wire import DEFAULT_NODES, MAX_CORE_NODES, MIN_CORE_NODES
 from pysim.text.files import write_whole

@@ -12,7 +12,7 @@ from pysim.mdn.bunsetsu import Bunsetsu
 from pysim.mdn.candidates import CandidateArc
 from pysim.mdn.network import Equilibrium
 from pysim.mdn.page import picture
-from pysim.mdn.problem import Arc, Corrections, Problem, main_heads, problems_of, solve
+from pysim.mdn.problem import Arc, Corrections, Problem, problems_of, solve
 from pysim.mdn.reasons import Reasons
 from pysim.mdn.sentences import JapaneseSentence
 from pysim.mdn.tree import complete_tree
@@ -89,11 +89,11 @@ class Analysis:
         """For each bunsetsu, the index of its main head; None for the end of a sentence."""
         if self.problem.too_long:
             return []
-        candidates, chosen = self.problem.candidates, self.outcome.chosen
-        main = main_heads(candidates, chosen)
+        chosen = self.outcome.chosen
+        main = self.problem.main_heads(chosen)
         if not self.problem.model.phrases_only:
             return list(map(main.get, range(sum(map(len, self.problem.sentence.parts)))))
-        arcs = [(candidates[node].phrase, candidates[node].verb) for node in chosen]
+        arcs = [self.problem.candidates[node][:2] for node in chosen]
         return complete_tree(self.problem.sentence, main, arcs)
 
     @cached_property
@@ -125,11 +125,13 @@ class Analysis:
         if candidate.case:
             return candidate.case
         modifier, head = self._bunsetsu[candidate.phrase], self._bunsetsu[candidate.verb]
-        if modifier.role in ("genitive", "adnominal"):
+        if modifier.shape.role in ("genitive", "adnominal"):
             return "adnominal"
-        if head.kind == "noun" and modifier.role == "coordinate":
+        if head.shape.kind == "noun" and modifier.shape.role == "coordinate":
             return "coordinate"
-        return "adverbial" if head.is_predicate or modifier.kind != "noun" else "adnominal"
+        return (
+            "adverbial" if head.shape.is_predicate or modifier.shape.kind != "noun" else "adnominal"
+        )
 
     @cached_property
     def morphemes(self) -> list[PlacedMorpheme]:
@@ -181,7 +183,7 @@ class Analysis:
             "attachments": [each._asdict() for each in self.attachments],
             "offsets": self.offsets,
             "morphemes": [word._asdict() for word in self.morphemes],
-            "nodes": len(self.problem.candidates),
+            "nodes": len(self.problem.network.nodes),
             "rounds": self.outcome.rounds,
         }
         if self.problem.too_long:
@@ -209,7 +211,7 @@ class Analysis:
                 reasons = f"  [{', '.join(rules)}]" if rules else ""
                 lines.append(f"  {names[index]} -> {names[head]}  {relation}{reasons}")
         if self.core_status is Status.OVERFLOW:
-            nodes = len(self.problem.candidates)
+            nodes = len(self.problem.network.nodes)
             lines.append(f"  overflow: {nodes} nodes do not fit the core; settled in software")
         elif self.cycles is not None:
             lines.append(f"  {self.cycles:,} clocks")

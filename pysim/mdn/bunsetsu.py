@@ -5,15 +5,18 @@ Parts of speech are UniDic's, whether they come from SudachiPy or from a treeban
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 NOUN, PRONOUN, VERB, ADJECTIVE, ADJECTIVAL_NOUN = "名詞", "代名詞", "動詞", "形容詞", "形状詞"
 PARTICLE, AUXILIARY, ADVERB, DETERMINER = "助詞", "助動詞", "副詞", "連体詞"
-SPACE = "空白"
+SPACE, OPENER, CLOSER = "空白", "補助記号-括弧開", "補助記号-括弧閉"
 PUNCTUATION = frozenset({"補助記号", SPACE})
 FUNCTION_WORDS = frozenset({PARTICLE, AUXILIARY})
+TRAILING = FUNCTION_WORDS | PUNCTUATION  # what may follow the last content word
 INFLECTED = frozenset({VERB, ADJECTIVE, ADJECTIVAL_NOUN, AUXILIARY})
+TOPIC = "は"  # stands for every particle that can hide が or を
 COMMAS = frozenset("、,，､")
 FULL_STOPS = frozenset("。｡．！？.!?‼⁇⁈⁉")
 # How a predicate joins what follows it.
@@ -29,6 +32,10 @@ ROLES = (
 )
 
 _NOUNS, _PREDICATES, _BREAKS, _ENDS = range(4)  # the kinds of head that modifiers seek
+_NOUNS_AND_PRONOUNS = frozenset({NOUN, PRONOUN})
+_PREDICATE_WORDS = INFLECTED - {AUXILIARY}
+_LONG_UNITS = _NOUNS_AND_PRONOUNS | _PREDICATE_WORDS
+_FOCUS = frozenset({"は", "も", "こそ", "さえ", "しか", "だけ", "のみ", "など", "すら"})
 _COORDINATING_PARTICLES = ("と", "や", "とか", "か")
 COORDINATORS = ("または", "又は", "および", "及び", "あるいは", "もしくは", "並びに", "かつ")
 _PHRASE_ROLES = {"は": "topic", "が": "subject", "を": "object", "に": "dative"}
@@ -59,48 +66,109 @@ class Morpheme(NamedTuple):
 
 
 class Bunsetsu:
-    """Content words, and the function words and punctuation that follow them."""
+    """Content words, and the function words and punctuation that follow them.
 
-    def __init__(self, tokens: Sequence[Morpheme], *, last: bool) -> None:
-        self.text = "".join([token.surface for token in tokens])
-        self.tokens = tokens
+    `first` and `head` are the first and last content words; `compound` is the last two, joined.
+    """
+
+    __slots__ = ("_written", "compound", "first", "head", "lemma", "shape", "tokens")
+
+    def __init__(self, tokens: Sequence[Morpheme], last: bool = False) -> None:
+        self.tokens = self._written = tokens
+        at = len(tokens) - 1
+        while at >= 0 and tokens[at].role in TRAILING:
+            at -= 1
+        if at < 0:
+            spoken = (at for at, token in enumerate(tokens) if token.role not in PUNCTUATION)
+            at = next(spoken, len(tokens) - 1)
+        self.first = self.head = head = tokens[at]
+        _, lemma, pos, role = head
+        self.lemma = self.compound = lemma
+        tail = tokens[at + 1 :]
+        # The spelling of a noun tells nothing of the shape, nor that of a stem before an ending.
+        unspelt = role in _NOUNS_AND_PRONOUNS or (
+            role in _PREDICATE_WORDS and tail and tail[0].role in FUNCTION_WORDS
+        )
+        skeleton = (("", "", pos, role) if unspelt else head, *tail)
+        lead: list[Morpheme] = []
+        if at:
+            before = tokens[:at]
+            plain = role if role in _LONG_UNITS else None
+            lead = [each for each in before if each.role != plain or each.pos in (OPENER, CLOSER)]
+            if lead and role not in PUNCTUATION:
+                before = [each for each in before if each.role not in PUNCTUATION]
+            if before:
+                self.first, stem = before[0], before[-1].lemma
+                self.compound = stem + lemma
+                if lemma in ("する", "できる", "出来る"):
+                    self.lemma = stem + "する"
+            skeleton = (*lead, *skeleton)
+        self.shape = _shape(skeleton, len(lead), last)
+
+    @property
+    def text(self) -> str:
+        return "".join([token.surface for token in self._written])
+
+    def __repr__(self) -> str:
+        return f"Bunsetsu({self.text!r})"
+
+
+class Shape:
+    """The grammar of a bunsetsu, which all those share that differ only in their content words.
+
+    `tokens` leave out what has no bearing on it, and the last content word is at `main`.
+    """
+
+    def __init__(self, tokens: Sequence[Morpheme], main: int, last: bool) -> None:
+        head = tokens[main]
+        function = [token for token in tokens[main + 1 :] if token.role in FUNCTION_WORDS]
+        final = function[-1] if function else head
+        roles = {token.role for token in tokens}
+        self._text = "".join([token.surface for token in tokens])
         self.last = last
-        words = [token for token in tokens if token.role not in PUNCTUATION]
-        roles = {word.role for word in words}
         self.is_predicate = last or not roles.isdisjoint(INFLECTED)
         self.is_phrase = (
             not self.is_predicate
-            and (NOUN in roles or PRONOUN in roles)
-            and words[-1].role == PARTICLE
-            and words[-1].surface != "の"
+            and not roles.isdisjoint(_NOUNS_AND_PRONOUNS)
+            and final.role == PARTICLE
+            and final.surface != "の"
         )
-        self.comma = self.text.rstrip()[-1:] in COMMAS
-        self.opens = self.closes = 0
-        if len(words) < len(tokens):
-            self.opens = sum([token.pos == "補助記号-括弧開" for token in tokens])
-            self.closes = sum([token.pos == "補助記号-括弧閉" for token in tokens])
-
-        words = words or list(tokens)
-        split = len(words)
-        while split > 1 and words[split - 1].role in FUNCTION_WORDS:
-            split -= 1
-        self.content, self.function = words[:split], words[split:]
-        self.head = self.content[-1]
-        self.kind = _KINDS.get(self.head.role, "other")
-        self.lemma = self.head.lemma
-        if split > 1 and self.lemma in ("する", "できる", "出来る"):
-            self.lemma = self.content[-2].lemma + "する"
-        self.suffix = "".join([word.surface for word in self.function])
-        self.ending = self.function[-1].surface if self.function else ""
+        self.comma = self._text.rstrip()[-1:] in COMMAS
+        marks = [] if roles.isdisjoint(PUNCTUATION) else [token.pos for token in tokens]
+        self.opens, self.closes = marks.count(OPENER), marks.count(CLOSER)
+        self.pos = head.pos
+        self.kind = _KINDS.get(head.role, "other")
+        surfaces = [word.surface for word in function]
+        self.suffix = "".join(surfaces)
+        self.ending = final.surface if function else ""
+        self.particle = "".join([each for each in surfaces if each not in _FOCUS]) or TOPIC
         self.voice = "active"
-        for word in self.function:
+        for word in function:
             self.voice = _VOICES.get(word.lemma, self.voice)
-        self.form = self._form(words[-1]) if self.is_predicate else ""
+        self.form = self._form(final) if self.is_predicate else ""
         self.role = self._role()
+        self.outline = (self.form or self.ending or self.kind) + "、" * self.comma
+        self.light = self._is_light()
+        self.seeks, self.suitable = self._seeks(), self._suitable()
 
-    @property
-    def seeks(self) -> int:
-        """The kind of head that it usually has: a bit's number in `suitable_for`."""
+    def _is_light(self) -> bool:
+        """A bare adjective before a noun or a verb, which seldom takes a phrase."""
+        return (
+            self.kind in ("adjective", "adjectival")
+            and self.form in ("adnominal", "adverbial")
+            and self.suffix in ("", "な", "に", "の")
+            and not self.comma
+        )
+
+    def _suitable(self) -> int:
+        """A bit for each kind of head that it is."""
+        ends = self.last or (self.closes > 0 and self.form == "quoted")
+        breaks = ends or (self.comma and self.form not in ("", "adnominal", "adverbial"))
+        kinds = (self.kind == "noun") << _NOUNS | self.is_predicate << _PREDICATES
+        return kinds | breaks << _BREAKS | ends << _ENDS
+
+    def _seeks(self) -> int:
+        """The kind of head that it usually has: a bit's number in `suitable`."""
         if self.role in ("genitive", "adnominal", "coordinate"):
             return _NOUNS
         if self.role == "conjunction":
@@ -124,8 +192,8 @@ class Bunsetsu:
         if self.ending == "の":
             return "genitive"
         if self.kind == "conjunction":
-            return "coordinate" if self.text.startswith(COORDINATORS) else "conjunction"
-        is_adverbial = self.head.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
+            return "coordinate" if self._text.startswith(COORDINATORS) else "conjunction"
+        is_adverbial = self.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
         if self.kind == "noun" and not self.is_predicate and not is_adverbial:
             return "coordinate"
         return "adverbial" + comma
@@ -133,7 +201,7 @@ class Bunsetsu:
     def _form(self, final: Morpheme) -> str:
         if self.last:
             return "final"
-        if self.text[-1:] in FULL_STOPS:  # inside a quotation
+        if self._text[-1:] in FULL_STOPS:  # inside a quotation
             return "conjunctive"
         if final.role == PARTICLE:
             return self._form_with_particle(final)
@@ -159,16 +227,10 @@ class Bunsetsu:
             return "quoted"
         return "nominal"
 
-    def __repr__(self) -> str:
-        return f"Bunsetsu({self.text!r})"
 
-
-def suitable_for(head: Bunsetsu) -> int:
-    """A bit for each kind of head that this bunsetsu is."""
-    ends = head.last or (head.closes > 0 and head.form == "quoted")
-    breaks = ends or (head.comma and head.form not in ("", "adnominal", "adverbial"))
-    kinds = (head.kind == "noun") << _NOUNS | head.is_predicate << _PREDICATES
-    return kinds | breaks << _BREAKS | ends << _ENDS
+@functools.lru_cache(1 << 14)
+def _shape(skeleton: tuple[tuple[str, ...], ...], main: int, last: bool) -> Shape:
+    return Shape(list(map(Morpheme._make, skeleton)), main, last)
 
 
 def _is_plain(word: Morpheme) -> bool:
@@ -181,4 +243,4 @@ def _is_plain(word: Morpheme) -> bool:
 
 def sentence_of(groups: Sequence[Sequence[Morpheme]]) -> list[Bunsetsu]:
     """The bunsetsu of one sentence, from the words of each."""
-    return [Bunsetsu(group, last=index == len(groups)) for index, group in enumerate(groups, 1)]
+    return [*map(Bunsetsu, groups[:-1]), Bunsetsu(groups[-1], last=True)]

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import bisect
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from pysim.fixed import Integers
-from pysim.mdn.bunsetsu import Bunsetsu
-from pysim.mdn.facts import Context, FactColumn
-from pysim.mdn.lexicon import DEEP_CASES, TOPIC, CaseFrame, CaseLexicon, Filling, Noun
+from pysim.mdn.bunsetsu import TOPIC, Bunsetsu
+from pysim.mdn.facts import OF_HEAD, OF_MODIFIER, Context, FactColumn, numbered
+from pysim.mdn.lexicon import DEEP_CASES, CaseLexicon, Filling, Noun, Valency
+from pysim.mdn.network import ranges
 from pysim.mdn.sentences import JapaneseSentence
 
 MAX_FRAMES = 4  # of one predicate in one sentence
 REACH = 24  # a bunsetsu considers this many bunsetsu, as many predicates, and the last one
 
 _NO_SLOT = Filling(0, "", "", "")
+_SUITS = {"strong": 2, "class": 1, "open": 0, "misfit": -1}
 _CASE_NUMBERS = {case: number for number, case in enumerate(DEEP_CASES)}
 _CASE_NUMBERS[""] = _CASE_NUMBERS["other"]
 
@@ -34,13 +37,6 @@ class CandidateArc(NamedTuple):
     case: str
 
 
-class _Filled(NamedTuple):
-    frame: int
-    meaning: str
-    filling: Filling
-    obligatory: bool
-
-
 class Candidates:
     """The candidates of a batch of sentences, ordered by modifier, head and frame.
 
@@ -55,121 +51,163 @@ class Candidates:
         lexicons: Sequence[CaseLexicon],
         *,
         phrases_only: bool = False,
+        also: Collection[tuple[int, int]] = (),
     ) -> None:
-        pairs = list(zip(sentences, lexicons, strict=True))
-        self.context = Context((part, lexicon) for each, lexicon in pairs for part in each.parts)
-        self._filled = [_Filled(0, "", _NO_SLOT, False)]
-        rows: list[int] = []
-        number: list[int] = []
-        bounds = [0]
-        seen = 0
-        for sentence, lexicon in pairs:
-            opening = seen
+        """`also` has arcs of a lone sentence that are candidates even if out of reach."""
+        cases = _CaseAnalysis()
+        for sentence, lexicon in zip(sentences, lexicons, strict=True):
             for part in sentence.parts:
-                nouns = self.context.nouns[seen : seen + len(part)]
-                rows += self._find(part, nouns, lexicon, len(number), phrases_only)
-                number += range(seen - opening, seen - opening + len(part) + 1)
-                seen += len(part)
-            bounds.append(len(number))
-        self.bounds, self.number = np.array(bounds), np.array(number, np.int64)
-        table = np.array(rows, np.int64).reshape(-1, 4).T.copy()
-        self.modifier, self.head, self.sense, self._slot = table
-        self.facts = self.context.columns(self.modifier, self.head)
+                cases.add(part, lexicon)
+        parts = [part for sentence in sentences for part in sentence.parts]
+        self.context = context = Context(parts, cases.classes)
+        sizes = np.array([sum(map(len, each.parts)) for each in sentences], np.int64)
+        self.bounds = np.append(0, (sizes + [len(each.parts) for each in sentences]).cumsum())
+        self.number = context.placed(ranges(0 * sizes, sizes))
+
+        modifier, head = _in_reach(context, phrases_only)
+        if also and not phrases_only:
+            modifier, head = _with_arcs(context, modifier, head, also)
+        frame_counts = np.zeros(context.size, np.int64)
+        frame_counts[context.predicate] = cases.frame_counts
+        senses = np.maximum(1, frame_counts)[head]
+        self.modifier, self.head = modifier.repeat(senses), head.repeat(senses)
+        self.sense = ranges(0 * senses, senses)
+        self._frames = cases.frames
+        self._frame = (frame_counts.cumsum() - frame_counts)[self.head] + self.sense
+        self._fillings, self._filling = self._fill(cases)
+
+        self._pairs = context.columns(self.modifier, self.head)
         for name in ("case", "precedence", "fit"):
-            values = [getattr(each.filling, name) for each in self._filled]
-            self.facts[name] = FactColumn(values, self._slot)
+            values, numbers = numbered(map(attrgetter(name), self._fillings))
+            self._pairs[name] = FactColumn(values, numbers[self._filling])
 
     def __len__(self) -> int:
         return len(self.modifier)
 
+    def fact(self, name: str) -> FactColumn:
+        (values, which), index = self._column(name)
+        return FactColumn(values, which[index])
+
+    def looked_up(self, name: str, numbers: Mapping[str, int]) -> Integers:
+        """For each candidate, the number of its value of this fact, or else 0."""
+        column, index = self._column(name)
+        return column.looked_up(numbers)[index]
+
     def nodes(self, rows: Integers) -> Integers:
         """These candidates, with the fields of `Node`."""
-        modifier, slot = self.modifier[rows], self._slot[rows]
-        case = np.array([_CASE_NUMBERS[each.filling.case] for each in self._filled])[slot]
+        modifier, pairs = self.modifier[rows], self._pairs
+        case = pairs["case"].looked_up(_CASE_NUMBERS)[rows]
+        topic = self.context.has("particle", TOPIC)[modifier]
+        certain = ~topic | pairs["fit"].among("class")[rows]
         fields = [
             *(self.number[modifier], self.number[self.head[rows]], self.sense[rows], case),
-            np.array([each.obligatory for each in self._filled])[slot],
-            self.facts["shared"].which[rows] & (case == _CASE_NUMBERS["subject"]),
+            certain & pairs["precedence"].among("obligatory")[rows],
+            pairs["shared"].which[rows] & (case == _CASE_NUMBERS["subject"]),
         ]
         return np.column_stack(fields)
 
     def arcs(self, rows: Integers) -> list[CandidateArc]:
         ends = self.number[self.modifier[rows]], self.number[self.head[rows]], self.sense[rows]
-        filled = map(self._filled.__getitem__, self._slot[rows].tolist())
-        return [
-            CandidateArc._make((*arc, each.frame, each.meaning, *each.filling[:2]))
-            for arc, each in zip(np.column_stack(ends).tolist(), filled, strict=True)
-        ]
+        arcs = []
+        columns = np.array([*ends, self._frame[rows], self._filling[rows]])
+        for phrase, verb, sense, frame, filling in columns.T.tolist():
+            valency = self._frames[frame] if filling else None
+            number, meaning = (valency.number, valency.meaning) if valency else (0, "")
+            arcs.append(
+                CandidateArc(phrase, verb, sense, number, meaning, *self._fillings[filling][:2])
+            )
+        return arcs
 
-    def _find(
-        self,
-        part: Sequence[Bunsetsu],
-        nouns: Sequence[Noun],
-        lexicon: CaseLexicon,
-        offset: int,
-        phrases_only: bool,
-    ) -> list[int]:
-        """Four numbers for each candidate: modifier, head, sense, and place in `_filled`."""
-        phrases = {at: nouns[at] for at, each in enumerate(part) if each.is_phrase}
-        frames = {
-            at: _live_frames(at, each, phrases, lexicon)
-            for at, each in enumerate(part)
-            if each.is_predicate
-        }
-        rows: list[int] = []
-        for at, heads in _in_reach(part, list(frames), phrases_only):
-            noun = phrases.get(at)
-            genitive = part[at].role == "genitive" and part[at].kind == "noun"
-            for head in heads:
-                if head not in frames:
-                    rows += (offset + at, offset + head, 0, 0)
-                    continue
-                if genitive:  # の marks the subject of an embedded clause
-                    embedded = part[head].form == "adnominal" and part[head].kind != "noun"
-                    noun = nouns[at]._replace(particle="が") if embedded else None
-                for sense, (number, frame) in enumerate(frames[head]):
-                    rows += (offset + at, offset + head, sense, len(self._filled) if noun else 0)
-                    if noun:
-                        filling = lexicon.fill(frame, noun, part[head].voice)
-                        certain = noun.particle != TOPIC or filling.fit == "class"
-                        obligatory = certain and filling.precedence == "obligatory"
-                        self._filled.append(_Filled(number, frame.meaning, filling, obligatory))
-        return rows
+    def _column(self, name: str) -> tuple[FactColumn, Integers | slice]:
+        """A fact's values, and where each candidate's is."""
+        if name in OF_MODIFIER:
+            return self.context.of_places(*OF_MODIFIER[name]), self.modifier
+        if name in OF_HEAD:
+            return self.context.of_places(*OF_HEAD[name]), self.head
+        return self._pairs[name], slice(None)
+
+    def _fill(self, cases: _CaseAnalysis) -> tuple[list[Filling], Integers]:
+        """The different fillings of slots, from none; and that of each candidate."""
+        context, modifier, head = self.context, self.modifier, self.head
+        noun = context.has("kind", "noun")
+        genitive = context.has("role", "genitive") & noun
+        embedded = context.has("form", "adnominal") & ~noun
+        rows = np.flatnonzero(
+            context.phrase[modifier] & context.predicate[head] | genitive[modifier] & embedded[head]
+        )
+        nouns = map(cases.nouns.__getitem__, context.places.searchsorted(modifier[rows]).tolist())
+        frames = map(cases.frames.__getitem__, self._frame[rows].tolist())
+        found = map(Valency.fill, frames, nouns)
+        fillings, numbers = numbered(itertools.chain([_NO_SLOT], found))
+        which = np.zeros(len(self), np.int64)
+        which[rows] = numbers[1:]
+        return fillings, which
 
 
-def _in_reach(
-    part: Sequence[Bunsetsu], predicates: list[int], phrases_only: bool
-) -> Iterator[tuple[int, Sequence[int]]]:
-    """Each modifier, with the heads that it considers."""
-    for at in range(len(part) - 1):
-        heads: Sequence[int] = range(at + 1, min(len(part), at + 1 + REACH))
-        if phrases_only or len(part) > at + 1 + REACH:
-            later = bisect.bisect(predicates, at)
-            far = {*predicates[later : later + REACH], predicates[-1]}
-            heads = sorted(far if phrases_only else far.union(heads))
-        if part[at].is_phrase or not phrases_only:
-            yield at, heads
+class _CaseAnalysis:
+    """Each bunsetsu's semantic classes and its noun, and each predicate's frames."""
+
+    def __init__(self) -> None:
+        self.classes: list[tuple[str, ...]] = []
+        self.nouns: list[Noun] = []
+        self.frames: list[Valency] = []
+        self.frame_counts: list[int] = []
+
+    def add(self, part: Sequence[Bunsetsu], lexicon: CaseLexicon) -> None:
+        earlier: list[Noun] = []
+        for each in part:
+            shape, classes = each.shape, lexicon.classes_of(each)
+            # の marks the subject of an embedded clause.
+            noun = (shape.particle if shape.is_phrase else "が", each.head.lemma, classes)
+            self.classes.append(classes)
+            self.nouns.append(noun)
+            if shape.is_predicate:
+                frames = lexicon.valencies(each)
+                if len(frames) > 1:
+                    frames = _live_frames(frames, earlier[-4:])
+                self.frames += frames
+                self.frame_counts.append(len(frames))
+            elif shape.is_phrase and shape.particle != TOPIC:
+                earlier.append(noun)
 
 
-def _live_frames(
-    verb: int, predicate: Bunsetsu, nouns: dict[int, Noun], lexicon: CaseLexicon
-) -> list[tuple[int, CaseFrame]]:
+def _in_reach(context: Context, phrases_only: bool) -> tuple[Integers, Integers]:
+    """Each modifier with each head that it considers, in order."""
+    modifiers = np.flatnonzero(context.phrase if phrases_only else context.has("last", "no"))
+    last = context.end[modifiers] - 1
+    near = np.minimum(last - modifiers, 0 if phrases_only else REACH)
+    predicates, so_far = np.flatnonzero(context.predicate), context.predicate.cumsum()
+    first_far = so_far[modifiers + near]
+    far = (np.minimum(so_far[modifiers] + REACH, so_far[last] - 1) - first_far).clip(0)
+    beyond = modifiers + near < last
+    start = np.concatenate([modifiers.repeat(near), modifiers.repeat(far), modifiers[beyond]])
+    end = np.concatenate(
+        [ranges(modifiers + 1, near), predicates[ranges(first_far, far)], last[beyond]]
+    )
+    order = start.argsort(kind="stable")
+    return start[order], end[order]
+
+
+def _with_arcs(
+    context: Context, modifier: Integers, head: Integers, arcs: Collection[tuple[int, int]]
+) -> tuple[Integers, Integers]:
+    """These places, and those of each of `arcs` that leads forward within a sentence."""
+    forward = [arc for arc in arcs if 0 <= arc[0] < arc[1] < len(context.places)]
+    start, end = context.places[np.array(forward, np.int64).reshape(-1, 2).T]
+    added = (start * context.size + end)[end < context.end[start]]
+    return np.divmod(np.union1d(modifier * context.size + head, added), context.size)
+
+
+def _live_frames(frames: Sequence[Valency], earlier: Sequence[Noun]) -> list[Valency]:
     """A verb's first frame, and those others that an earlier phrase gives a reason for."""
-    first, *others = enumerate(lexicon.frames_of(predicate), 1)
-    if not others:
-        return [first]
-
-    def suits(filling: Filling) -> int:
-        return {"strong": 2, "class": 1, "misfit": -1}.get(filling.fit, 0)
-
-    earlier = [noun for at, noun in nouns.items() if at < verb and noun.particle != TOPIC][-4:]
-    usual = [suits(lexicon.fill(first[1], noun, predicate.voice)) for noun in earlier]
+    first, *others = frames
+    usual = [max(0, _SUITS[first.fill(noun).fit]) for noun in earlier]
     reasons = {
-        number: sum(
-            max(0, suits(lexicon.fill(frame, noun, predicate.voice)) - max(rival, 0))
+        frame: sum(
+            max(0, _SUITS[frame.fill(noun).fit] - rival)
             for noun, rival in zip(earlier, usual, strict=True)
         )
-        for number, frame in others
+        for frame in others
     }
-    kept = sorted((each for each in others if reasons[each[0]]), key=lambda each: -reasons[each[0]])
-    return [first, *sorted(kept[: MAX_FRAMES - 1])]
+    kept = sorted(filter(reasons.get, others), key=lambda frame: -reasons[frame])
+    return [first, *sorted(kept[: MAX_FRAMES - 1], key=attrgetter("number"))]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pysim.fixed import Integers, Range, quantise
 from pysim.mdn.candidates import Candidates
-from pysim.mdn.facts import FACTS, OF_HEAD, OF_MODIFIER, OF_PAIR
+from pysim.mdn.facts import FACTS, OF_HEAD, OF_MODIFIER, OF_PAIR, FactColumn
 from pysim.mdn.network import Numbers
 from pysim.modelfile import ModelFile
 
@@ -37,15 +37,17 @@ class FactVocabulary:
     def rows(self, candidates: Candidates) -> tuple[Integers, Integers, Integers]:
         """The rows of each place as a modifier, of each place as a head, and of each candidate."""
 
-        def look_up(fact: str) -> Integers:
-            values = candidates.facts[fact].values
-            rows = map(self._rows[fact].get, values, itertools.repeat(self.unknown[fact]))
-            return np.fromiter(rows, np.int64, len(values))
+        def of_places(facts: Mapping[str, tuple[str, int]]) -> Integers:
+            columns = {fact: candidates.context.of_places(*facts[fact]) for fact in facts}
+            return self._look_up(columns)
 
-        return (
-            np.array([look_up(fact) for fact in OF_MODIFIER]),
-            np.array([look_up(fact) for fact in OF_HEAD]),
-            np.array([look_up(fact)[candidates.facts[fact].which] for fact in OF_PAIR]),
+        pairs = {fact: candidates.fact(fact) for fact in OF_PAIR}
+        return of_places(OF_MODIFIER), of_places(OF_HEAD), self._look_up(pairs)
+
+    def _look_up(self, columns: Mapping[str, FactColumn]) -> Integers:
+        rows, unknown = self._rows, self.unknown
+        return np.array(
+            [each.looked_up(rows[fact], unknown[fact]) for fact, each in columns.items()]
         )
 
 
@@ -88,7 +90,7 @@ class ContextRule:
             block = slice(start, start + _BLOCK)
             units = self._sum(pairs[:, block])
             units += modifiers[candidates.modifier[block]] + heads[candidates.head[block]]
-            hidden = units.clip(0).astype(np.float32) @ self.hidden[:-1] + self.hidden[-1]
+            hidden = np.maximum(units, 0, dtype=np.float32) @ self.hidden[:-1] + self.hidden[-1]
             votes[block] = np.maximum(hidden, 0) @ self.output
         # Sums in single precision vary with the batch, in digits that must not settle a tie.
         return votes.round(3)

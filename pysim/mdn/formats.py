@@ -115,18 +115,18 @@ def _inner_relation(word: Morpheme, bunsetsu: Bunsetsu, before_main: bool) -> st
         return "punct"
     if before_main:
         return "nummod" if upos == "NUM" else "compound"
-    if bunsetsu.kind == "noun" and word.lemma in ("だ", "です"):
+    if bunsetsu.shape.kind == "noun" and word.lemma in ("だ", "です"):
         return "cop"
     return _AFTER_MAIN_WORD.get(upos, "dep")
 
 
 def _relation(modifier: Bunsetsu, relation: str) -> str:
-    if modifier.kind in ("determiner", "conjunction", "adverb"):
-        return {"determiner": "det", "conjunction": "cc", "adverb": "advmod"}[modifier.kind]
+    if modifier.shape.kind in ("determiner", "conjunction", "adverb"):
+        return {"determiner": "det", "conjunction": "cc", "adverb": "advmod"}[modifier.shape.kind]
     if relation in ("adnominal", "coordinate"):
-        return "acl" if modifier.is_predicate else "nmod"
-    if modifier.is_predicate:
-        return "ccomp" if modifier.form == "quoted" else "advcl"
+        return "acl" if modifier.shape.is_predicate else "nmod"
+    if modifier.shape.is_predicate:
+        return "ccomp" if modifier.shape.form == "quoted" else "advcl"
     return _CORE_CASES.get(relation, "obl")
 
 

@@ -13,6 +13,8 @@ from pysim.mdn.sentences import JapaneseSentence, from_text
 from pysim.mdn.wire import MdnWire
 from pysim.wire.protocol import Carrier, Status, carried
 
+BATCH = 256  # sentences at a time, unless each must be answered at once
+
 
 def batches(
     texts: Iterable[str | JapaneseSentence], model: Model, corrections: Corrections, size: int
@@ -31,7 +33,7 @@ def in_core(problems: Iterable[list[Problem]], wire: MdnWire, carry: Carrier) ->
     """Settle each problem in the core, or in software if the core has too few nodes for it."""
     singly = itertools.chain.from_iterable(problems)
     for problem, response, cycles in carried(carry, singly, lambda each: wire.encode(each.network)):
-        outcome = wire.decode(response, len(problem.candidates))
+        outcome = wire.decode(response, len(problem.network.nodes))
         if outcome is None:
             solved = next(solve([problem], fixed=True))
             yield Analysis(*solved, core_status=Status.OVERFLOW, cycles=cycles)

@@ -1,93 +1,101 @@
-"""The weights of all the level rules in one hash table, which a batch looks up at once.
-
-A 64-bit hash stands for a rule and the values of its facts.
-"""
+"""The level rules as arrays, which a batch of candidates looks up at once."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pysim.fixed import Integers
-from pysim.mdn.facts import FactColumn
+from pysim.mdn.candidates import Candidates
 from pysim.mdn.rules import LevelRule
 
+Votes = NDArray[np.float64]
+
 _MULTIPLIER = 0x5851F42D4C957F2D
-_KEYS_AT_ONCE = 1 << 15  # so many stay in the processor's cache
-
-
-class Fingerprints:
-    """Hashes of the facts of every candidate, each worked out when first needed."""
-
-    def __init__(self, facts: Mapping[str, FactColumn]) -> None:
-        self._facts = facts
-        self._hashes: dict[str, Integers] = {}
-        self.size = len(facts["distance"].which)
-
-    def of(self, names: Sequence[str], salt: int = 0) -> Integers:
-        return _combined(map(self._of_one, names), salt)
-
-    def _of_one(self, name: str) -> Integers:
-        if name not in self._hashes:
-            values, index = self._facts[name]
-            self._hashes[name] = _hashes(values)[index]
-        return self._hashes[name]
+_MAX_DENSE = 1 << 17  # combinations of values; a rule with more gets a hash table
 
 
 class LevelTable:
-    """The keys are sorted, and their top bits lead to where to start looking."""
+    """Each value of a fact has a code from 1, and 0 stands for those that no rule names."""
 
     def __init__(self, rules: Sequence[LevelRule]) -> None:
-        self._rules = rules
-        keys = [
-            _combined(map(_hashes, zip(*rule.weights, strict=True)), number)
-            for number, rule in enumerate(rules)
+        self._facts = [rule.facts for rule in rules]
+        self._codes: dict[str, dict[str, int]] = {
+            fact: defaultdict(itertools.count(1).__next__) for rule in rules for fact in rule.facts
+        }
+        coded = [
+            [
+                np.fromiter(map(self._codes[fact].__getitem__, values), np.int64, len(values))
+                for fact, values in zip(rule.facts, zip(*rule.weights, strict=True), strict=True)
+            ]
+            for rule in rules
         ]
-        known = np.concatenate([*keys, [np.iinfo(np.int64).max]])
-        weights = np.array([*(weight for rule in rules for weight in rule.weights.values()), 0.0])
-        order = known.argsort()
-        self._keys, self._weights = known[order], weights[order]
-        bits = len(known).bit_length() + 2
-        self._shift = 64 - bits
-        buckets = np.arange(-1 << bits - 1, 1 << bits - 1)
-        self._starts = np.zeros(len(buckets), np.int32)
-        self._starts[buckets] = self._keys.searchsorted(buckets << self._shift)
+        self._tables: list[_DenseTable | _HashTable] = []
+        for rule, codes in zip(rules, coded, strict=True):
+            sizes = [1 + len(self._codes[fact]) for fact in rule.facts]
+            weights = np.fromiter(rule.weights.values(), float, len(rule.weights))
+            dense = math.prod(sizes) <= _MAX_DENSE
+            self._tables.append(
+                _DenseTable(codes, weights, sizes) if dense else _HashTable(codes, weights)
+            )
 
-    def votes(self, fingerprints: Fingerprints) -> NDArray[np.float64]:
-        """What each rule (a row) adds to each candidate's score (a column)."""
-        votes = np.empty((len(self._rules), fingerprints.size))
-        step = 1 + _KEYS_AT_ONCE // (1 + fingerprints.size)
-        for first in range(0, len(votes), step):
-            some = enumerate(self._rules[first : first + step], first)
-            keys = np.concatenate([fingerprints.of(rule.facts, number) for number, rule in some])
-            votes[first : first + step].ravel()[:] = self._look_up(keys)
+    def votes(self, candidates: Candidates) -> Iterator[Votes]:
+        """For each rule, what it adds to each candidate's score."""
+        codes = {fact: candidates.looked_up(fact, known) for fact, known in self._codes.items()}
+        for facts, table in zip(self._facts, self._tables, strict=True):
+            yield table.look_up([codes[fact] for fact in facts])
+
+
+class _DenseTable:
+    def __init__(self, codes: Sequence[Integers], weights: Votes, sizes: Sequence[int]) -> None:
+        self._sizes = sizes
+        self._weights = np.zeros(math.prod(sizes))
+        self._weights[_combined(codes, sizes[1:])] = weights
+
+    def look_up(self, codes: Sequence[Integers]) -> Votes:
+        return self._weights.take(_combined(codes, self._sizes[1:]))
+
+
+class _HashTable:
+    """The hashes are sorted, and their top bits lead to where to start looking."""
+
+    def __init__(self, codes: Sequence[Integers], weights: Votes) -> None:
+        keys = np.append(hashed(codes), np.iinfo(np.int64).max)
+        order = keys.argsort()
+        self._keys, self._weights = keys[order], np.append(weights, 0)[order]
+        bits = len(keys).bit_length() + 3
+        self._shift = 64 - bits
+        self._starts = np.full(1 << bits, -1, np.int32)
+        buckets, firsts = np.unique(self._keys >> self._shift, return_index=True)
+        self._starts[buckets] = firsts
+
+    def look_up(self, codes: Sequence[Integers]) -> Votes:
+        keys = hashed(codes)
+        votes = np.zeros(len(keys))
+        places = self._starts.take(keys >> self._shift)
+        waiting = np.flatnonzero(places >= 0)
+        places, keys = places.take(waiting), keys.take(waiting)
+        while len(waiting):
+            found = self._keys.take(places)
+            votes[waiting] = self._weights.take(places) * (found == keys)
+            early = np.flatnonzero(found < keys)
+            waiting, places, keys = waiting.take(early), places.take(early) + 1, keys.take(early)
         return votes
 
-    def _look_up(self, keys: Integers) -> NDArray[np.float64]:
-        places = self._starts.take(keys >> self._shift)
-        found = self._keys.take(places)
-        early = np.flatnonzero(found < keys)
-        while len(early):
-            places[early] += 1
-            found[early] = later = self._keys.take(places[early])
-            early = early[later < keys[early]]
-        return np.asarray(self._weights.take(places) * (found == keys))
+
+def hashed(codes: Sequence[Integers]) -> Integers:
+    """64 bits that stand for each combination of codes."""
+    return _combined(codes, [_MULTIPLIER] * (len(codes) - 1)) * _MULTIPLIER
 
 
-def _hashes(values: Sequence[str]) -> Integers:
-    # Python hashes a string's bytes in memory, which 景 and "of" share; their lengths differ.
-    hashes, lengths = (
-        np.fromiter(map(each, values), np.int64, len(values)) for each in (hash, len)
-    )
-    return hashes + (lengths << 32)
-
-
-def _combined(hashes: Iterable[Integers], salt: int) -> Integers:
-    first, *others = hashes
-    key = (first + salt) * _MULTIPLIER
-    for more in others:
+def _combined(codes: Sequence[Integers], factors: Sequence[int]) -> Integers:
+    key = codes[0]
+    for more, factor in zip(codes[1:], factors, strict=True):
+        key = key * factor
         key += more
-        key *= _MULTIPLIER
     return key

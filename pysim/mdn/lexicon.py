@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import tomli_w
 
-from pysim.mdn.bunsetsu import Bunsetsu
+from pysim.mdn.bunsetsu import TOPIC, Bunsetsu
 from pysim.mdn.tables import VERSION, Table, checked, entry, one_of, words
 
 DEEP_CASES = (
@@ -17,10 +18,9 @@ DEEP_CASES = (
 PRECEDENCES = ("obligatory", "optional", "free")
 FITS = ("strong", "class", "open", "misfit")  # how well a noun suits a slot, best first
 DEFAULT_VERB = "*"
-TOPIC = "は"  # stands for every particle that can hide が or を
 
-_FOCUS_PARTICLES = frozenset({"は", "も", "こそ", "さえ", "しか", "だけ", "のみ", "など", "すら"})
 _CLASSES_BY_POS = {"人名": "person", "地名": "place", "副詞可能": "time", "助数詞": "quantity"}
+_FILLINGS_KEPT = 512  # for one frame
 _PASSIVE = {"が": "を", TOPIC: "を", "によって": "が"}
 
 
@@ -37,12 +37,7 @@ class CaseFrame(NamedTuple):
     slots: tuple[CaseSlot, ...]
 
 
-class Noun(NamedTuple):
-    """A phrase as case analysis sees it."""
-
-    particle: str
-    lemma: str
-    classes: tuple[str, ...]
+Noun = tuple[str, str, tuple[str, ...]]  # a phrase's particle, its noun, and that noun's classes
 
 
 class Filling(NamedTuple):
@@ -59,6 +54,7 @@ class CaseLexicon:
         self, classes: dict[str, list[str]], frames: dict[str, tuple[CaseFrame, ...]]
     ) -> None:
         self.classes, self.frames = classes, frames
+        self._valencies: dict[tuple[str, bool], list[Valency]] = {}
         self._classes_of: dict[str, tuple[str, ...]] = {}
         for name, nouns in classes.items():
             for noun in nouns:
@@ -101,54 +97,78 @@ class CaseLexicon:
             ],
         }
 
-    def noun(self, phrase: Bunsetsu) -> Noun:
-        lemma = phrase.head.lemma
-        compound = "".join([word.lemma for word in phrase.content[-2:]])
-        classes = self._classes_of.get(compound) or self._classes_of.get(lemma)
-        if classes is None:
-            classes = tuple(
-                [name for pos, name in _CLASSES_BY_POS.items() if pos in phrase.head.pos]
-            )
-        particle = "".join(
-            [w.surface for w in phrase.function if w.surface not in _FOCUS_PARTICLES]
-        )
-        return Noun(particle or TOPIC, lemma, classes)
+    def classes_of(self, each: Bunsetsu) -> tuple[str, ...]:
+        known = self._classes_of
+        head = each.head
+        return known.get(each.compound) or known.get(head.lemma) or _classes_by_pos(head.pos)
 
-    def frames_of(self, predicate: Bunsetsu) -> tuple[CaseFrame, ...]:
-        frames = self.frames
-        return (
-            frames.get(predicate.lemma)
-            or frames.get(DEFAULT_VERB + predicate.kind)
-            or frames[DEFAULT_VERB]
-        )
+    def valencies(self, predicate: Bunsetsu) -> Sequence[Valency]:
+        """The predicate's frames, in its voice."""
+        verb, shape = predicate.lemma, predicate.shape
+        if verb not in self.frames:
+            verb = DEFAULT_VERB + shape.kind
+        key = verb, shape.voice == "passive"
+        if key not in self._valencies:
+            default = self.frames[DEFAULT_VERB]
+            self._valencies[key] = [
+                Valency(number, frame, default[0], passive=key[1])
+                for number, frame in enumerate(self.frames.get(verb, default), 1)
+            ]
+        return self._valencies[key]
 
-    def fill(self, frame: CaseFrame, noun: Noun, voice: str) -> Filling:
-        """The best slot of `frame` for `noun`, or else a free case. There is always one."""
-        particle = noun.particle
-        if particle == TOPIC and noun.classes[:1] == ("time",):
+
+class Valency:
+    """A verb's frame in one voice. `number` is its place among the verb's frames, from 1."""
+
+    def __init__(self, number: int, frame: CaseFrame, free: CaseFrame, *, passive: bool) -> None:
+        self.number, self.meaning = number, frame.meaning
+        self._slots, self._free, self._passive = frame.slots, free.slots, passive
+        self._strong = frozenset().union(*[slot.strong for slot in frame.slots + free.slots])
+        self._known: dict[Noun, Filling] = {}
+
+    def fill(self, noun: Noun) -> Filling:
+        """The best slot for `noun`, or else a free case. There is always one."""
+        if noun[1] not in self._strong:  # then all the nouns of its classes fill the same slot
+            noun = noun[0], "", noun[2]
+        filling = self._known.get(noun)
+        if filling is None:
+            filling = self._choose(*noun)
+            if len(self._known) < _FILLINGS_KEPT:
+                self._known[noun] = filling
+        return filling
+
+    def _choose(self, particle: str, lemma: str, classes: tuple[str, ...]) -> Filling:
+        if particle == TOPIC and classes[:1] == ("time",):
             particle = "に"
-        elif voice == "passive":
+        elif self._passive:
             particle = _PASSIVE.get(particle, particle)
-        own = _best_slot(frame.slots, particle, noun)
-        if own and (own.fit != "open" or not noun.classes):
+        slots, free = self._slots, self._free
+        own = _best_slot(slots, particle, lemma, classes)
+        if own and (own.fit != "open" or not classes):
             return own
-        free = self.frames[DEFAULT_VERB][0].slots
-        borrowed = own if free is frame.slots else _best_slot(free, particle, noun)
+        borrowed = own if free is slots else _best_slot(free, particle, lemma, classes)
         # A time or a place is a free case, even where the verb has a slot open to any noun.
         if own and not (borrowed and borrowed.fit == "class"):
             return own
         if borrowed:
-            return Filling(len(frame.slots) + borrowed.slot, borrowed.case, "free", "open")
-        return Filling(len(frame.slots) + len(free) + 1, "other", "free", "open")
+            return Filling(len(slots) + borrowed.slot, borrowed.case, "free", "open")
+        return Filling(len(slots) + len(free) + 1, "other", "free", "open")
 
 
-def _best_slot(slots: Sequence[CaseSlot], particle: str, noun: Noun) -> Filling | None:
+@functools.lru_cache(1 << 10)
+def _classes_by_pos(pos: str) -> tuple[str, ...]:
+    return tuple(name for part, name in _CLASSES_BY_POS.items() if part in pos)
+
+
+def _best_slot(
+    slots: Sequence[CaseSlot], particle: str, lemma: str, classes: tuple[str, ...]
+) -> Filling | None:
     best = None
     wanted = (TOPIC, "が", "を") if particle == TOPIC else (particle,)
     for number, slot in enumerate(slots, 1):
         if slot.particle not in wanted:
             continue
-        fit = _fit(slot, noun)
+        fit = _fit(slot, lemma, classes)
         # A topic is the subject unless it cannot be, or suits the object's class.
         if best is None or (
             FITS.index(fit) < FITS.index(best.fit) and (fit != "open" or best.fit == "misfit")
@@ -159,14 +179,14 @@ def _best_slot(slots: Sequence[CaseSlot], particle: str, noun: Noun) -> Filling 
     return best
 
 
-def _fit(slot: CaseSlot, noun: Noun) -> str:
-    if noun.lemma in slot.strong or not slot.strong.isdisjoint(noun.classes):
+def _fit(slot: CaseSlot, lemma: str, classes: tuple[str, ...]) -> str:
+    if lemma in slot.strong or not slot.strong.isdisjoint(classes):
         return "strong"
     if not slot.classes:
         return "open"
-    if not slot.classes.isdisjoint(noun.classes):
+    if not slot.classes.isdisjoint(classes):
         return "class"
-    return "misfit" if noun.classes or slot.precedence != "obligatory" else "open"
+    return "misfit" if classes or slot.precedence != "obligatory" else "open"
 
 
 def _read_slot(row: Table, classes: dict[str, list[str]]) -> CaseSlot:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import functools
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pysim.errors import Location, ParsegateError
 from pysim.mdn import context_rule
 from pysim.mdn.candidates import Candidates
 from pysim.mdn.context_rule import ContextRule
-from pysim.mdn.level_table import Fingerprints, LevelTable
+from pysim.mdn.level_table import LevelTable, Votes
 from pysim.mdn.lexicon import CaseLexicon
 from pysim.mdn.rules import LinkRule, Rules
 from pysim.mdn.tables import read_toml
@@ -24,6 +24,7 @@ from pysim.text.files import PathLike
 KIND, VERSION = "mdn", 2
 SHIPPED = ("gsd", "paper")
 DATA = Path(__file__).parent / "data"
+_EARLIER_LINKS = "earlier_links.toml"
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,14 +36,21 @@ class Model:
 
     @property
     def voters(self) -> list[str]:
-        """The names of the rows of `votes`."""
+        """The names of the rules in `votes`."""
         names = [rule.name for rule in self.rules.weighted]
         return [*names, context_rule.NAME] if self.context else names
 
-    def votes(self, candidates: Candidates) -> NDArray[np.float64]:
-        """What each level rule (a row) adds to each candidate's score (a column)."""
-        votes = self._levels.votes(Fingerprints(candidates.facts))
-        return np.vstack([votes, self.context.votes(candidates)]) if self.context else votes
+    def votes(self, candidates: Candidates) -> Iterator[Votes]:
+        """For each level rule, what it adds to each candidate's score."""
+        yield from self._levels.votes(candidates)
+        if self.context:
+            yield self.context.votes(candidates)
+
+    def scores(self, candidates: Candidates) -> Votes:
+        scores = np.zeros(len(candidates))
+        for votes in self.votes(candidates):
+            scores += votes
+        return scores
 
     @functools.cached_property
     def _levels(self) -> LevelTable:
@@ -89,6 +97,16 @@ def load_model(model: Model | PathLike = "gsd") -> Model:
         ContextRule.from_file(file) if context_rule.NAME in file.settings else None,
         phrases_only=file.version == 1,
     )
+
+
+def for_core(model: Model, built_in: Rules) -> Model:
+    """The core of any shipped model serves the others, with its own links."""
+    if built_in == model.rules.built_in:
+        return model
+    shipped = [*map(_shipped, SHIPPED), _shipped("paper").extended(rules=DATA / _EARLIER_LINKS)]
+    known = [each.rules.built_in for each in shipped]
+    serves = built_in in known and model.rules.built_in in known
+    return model.with_links(built_in.links) if serves else model
 
 
 @functools.cache

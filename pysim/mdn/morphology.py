@@ -6,6 +6,8 @@ import functools
 import re
 import threading
 from collections.abc import Sequence
+from itertools import cycle
+from operator import itemgetter
 from typing import Any
 
 from pysim.errors import import_extra
@@ -14,15 +16,18 @@ from pysim.mdn.bunsetsu import (
     ADJECTIVE,
     ADVERB,
     AUXILIARY,
+    CLOSER,
     COMMAS,
     FULL_STOPS,
     FUNCTION_WORDS,
     INFLECTED,
     NOUN,
+    OPENER,
     PARTICLE,
     PRONOUN,
     PUNCTUATION,
     SPACE,
+    TRAILING,
     VERB,
     Morpheme,
 )
@@ -30,6 +35,8 @@ from pysim.mdn.bunsetsu import (
 _PREFIX, _SUFFIX = "接頭辞", "接尾辞"
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u2060\ufeff"
 _SPACED_SCRIPT = rf"(?![{BLANKS}])[!-\u1fff０-９Ａ-Ｚａ-ｚ]"
+_RARE_KANJI = re.compile("[\U00020000-\U0003ffff]")
+_STRAIGHT_QUOTES = re.compile('["＂]')
 _ANY_BLANK = re.compile(f"[{BLANKS}]")
 _IDLE_BLANKS = re.compile(f"(?<={_SPACED_SCRIPT})([{BLANKS}]+)(?={_SPACED_SCRIPT})|[{BLANKS}]+")
 # After a stop, these show that it was part of a name or a quotation, as in けいおん!の.
@@ -88,6 +95,10 @@ def _index_compounds() -> dict[str, list[_Compound]]:
 
 
 _COMPOUNDS = _index_compounds()
+_SECOND_WORDS = {
+    first: {word for rest, *_ in compounds for word in rest[0]}
+    for first, compounds in _COMPOUNDS.items()
+}
 _per_thread = threading.local()  # a Sudachi tokenizer serves one caller at a time
 
 
@@ -104,6 +115,15 @@ def _part_of_speech(number: int) -> tuple[str, str]:
     return pos, role_of(pos)
 
 
+@functools.lru_cache(1 << 15)
+def _morpheme(surface: str, lemma: str, tag: int) -> Morpheme:
+    """Shared by every use of the word, which spares the garbage collector."""
+    pos, role = _part_of_speech(tag)
+    if role in PUNCTUATION and _RARE_KANJI.match(surface):  # Sudachi takes 𠮷 for a sign
+        pos, role = "名詞-普通名詞-一般", NOUN
+    return Morpheme(surface, lemma, pos, role)
+
+
 def role_of(pos: str) -> str:
     fields = pos.split("-")
     return _ROLES.get("-".join(fields[:2]), fields[0])
@@ -113,12 +133,13 @@ def words_of(text: str) -> list[Morpheme]:
     """The short-unit words of `text`, each with the role that it has when taken alone."""
     if not hasattr(_per_thread, "tokenizer"):
         _per_thread.tokenizer = _dictionary().tokenizer("A", {"pos", "dictionary_form"})
-    new = tuple.__new__  # twice as fast as a named tuple's own constructor
-    return [
-        new(Morpheme, (surface, word.dictionary_form(), *_part_of_speech(word.part_of_speech_id())))
-        for word in _per_thread.tokenizer.tokenize(text)
-        if (surface := word.surface())
-    ]
+    found = list(_per_thread.tokenizer.tokenize(text))
+    if not found:
+        return []
+    word = type(found[0])
+    fields = map(word.surface, found), map(word.dictionary_form, found)
+    words = map(_morpheme, *fields, map(word.part_of_speech_id, found))
+    return list(filter(itemgetter(0), words))  # a sign that Sudachi spells out leaves empty words
 
 
 def without_blanks(text: str) -> str:
@@ -133,32 +154,59 @@ def split_sentences(text: str) -> list[list[list[Morpheme]]]:
     if _ANY_BLANK.search(text):
         text = _IDLE_BLANKS.sub(lambda blanks: " " if blanks[1] else "", text)
     words = words_of(text)
+    if _STRAIGHT_QUOTES.search(text):
+        _pair_quotes(words)
     _mark_compounds(words)
     sentences: list[list[list[Morpheme]]] = [[]]
     group: list[Morpheme] = []
     previous: Morpheme | None = None  # the group's last word that is no punctuation
     pause = ""  # the strongest mark since then
-    depth = 0
+    depth = opening = 0  # of brackets; and the first word of the sentence
+    last_closer = None
     for at, word in enumerate(words):
+        role = word.role
         if previous and (
-            _follows_pause(words, at, pause) if pause else _opens_bunsetsu(word, previous)
+            _follows_pause(words, at, pause)
+            if pause
+            else role not in FUNCTION_WORDS and _opens_bunsetsu(word, previous)
         ):
             sentences[-1].append(_settle_roles(group))
             if depth == 0 and pause == "stop":
                 sentences.append([])
+                opening = at
             group, previous = [], None
         group.append(word)
-        if word.role not in PUNCTUATION:
+        if role not in PUNCTUATION:
             previous, pause = word, ""
-        elif "括弧" in word.pos:
-            closes = word.pos.endswith("閉")
-            depth = max(0, depth + (-1 if closes else 1))
-            pause = "" if closes else pause
+        elif word.pos == OPENER:
+            last_closer = _last_closer(words) if last_closer is None else last_closer
+            depth += at < last_closer  # one that is never closed holds no sentences together
+        elif word.pos == CLOSER:
+            depth = max(0, depth - 1)
+            stands_alone = depth == 0 and pause == "stop" and words[opening].pos == OPENER
+            pause = pause if stands_alone and _starts_anew(words[at + 1 : at + 2]) else ""
         elif pause != "stop":
             pause = _pause(words, at) or pause
     if group:
         sentences[-1].append(_settle_roles(group))
     return [sentence for sentence in sentences if sentence]
+
+
+def _pair_quotes(words: list[Morpheme]) -> None:
+    """Straight quotation marks open and close in turn, as brackets do."""
+    marks = [at for at, word in enumerate(words) if _STRAIGHT_QUOTES.fullmatch(word.surface)]
+    if len(marks) % 2 == 0:
+        for at, pos in zip(marks, cycle((OPENER, CLOSER))):
+            words[at] = words[at]._replace(pos=pos, role=role_of(pos))
+
+
+def _last_closer(words: Sequence[Morpheme]) -> int:
+    return next((at for at in reversed(range(len(words))) if words[at].pos == CLOSER), -1)
+
+
+def _starts_anew(following: Sequence[Morpheme]) -> bool:
+    """Whether what follows a sentence in brackets is another one, as in 「雨だ。」彼は言った。"""
+    return all(word.pos == OPENER or word.role not in TRAILING for word in following)
 
 
 def _pause(words: Sequence[Morpheme], at: int) -> str:
@@ -170,6 +218,8 @@ def _pause(words: Sequence[Morpheme], at: int) -> str:
         before, after = words[at - 1], words[at + 1]
         if mark in ",.，．" and before.pos == after.pos == "名詞-数詞":
             return ""
+        if mark in ".．" and at == 1 and before.pos == "名詞-数詞":  # an item's number
+            return "comma"
         if mark[0] == "." and (mark != "." or "." in after.surface or before.surface.isascii()):
             return ""
         if (before.surface + mark + after.surface).isascii() and after.role != SPACE:
@@ -181,7 +231,7 @@ def _follows_pause(words: Sequence[Morpheme], at: int, pause: str) -> bool:
     """Whether the word opens a bunsetsu, when a comma or a stop comes before it."""
     word = words[at]
     if word.role in PUNCTUATION:
-        return word.pos == "補助記号-括弧開"
+        return word.pos == OPENER
     if word.role not in FUNCTION_WORDS:
         return True
     if pause == "comma":
@@ -201,10 +251,10 @@ def _mark_compounds(words: list[Morpheme]) -> None:
         word = words[start]
         if word.surface not in _COMPOUNDS:
             continue
-        following = words[start + 1]
+        following, seconds = words[start + 1], _SECOND_WORDS[word.surface]
+        if following.surface not in seconds and following.lemma not in seconds:
+            continue
         for rest, role, after_predicate in _COMPOUNDS[word.surface]:
-            if following.surface not in rest[0] and following.lemma not in rest[0]:
-                continue
             end = start + 1 + len(rest)
             if (
                 _match(words[start + 1 : end], rest, inflects=role == AUXILIARY)
@@ -232,12 +282,10 @@ def _is_place_then_verb(word: Morpheme, following: Morpheme) -> bool:
 
 
 def _opens_bunsetsu(word: Morpheme, previous: Morpheme) -> bool:
-    """`previous` is the last word before `word` that is no punctuation."""
+    """`word` is no function word; `previous` is the last before it that is no punctuation."""
     if word.role in PUNCTUATION:
-        return word.pos == "補助記号-括弧開" and previous.role != NOUN
-    if word.role in FUNCTION_WORDS or previous.role == _PREFIX:
-        return False
-    if word.pos.startswith(_SUFFIX):
+        return word.pos == OPENER and previous.role != NOUN
+    if previous.role == _PREFIX or word.pos.startswith(_SUFFIX):
         return False
     if previous.role in (NOUN, PRONOUN, ADJECTIVAL_NOUN):
         return not _continues_noun(word, previous)
@@ -258,18 +306,17 @@ def _continues_noun(word: Morpheme, previous: Morpheme) -> bool:
 
 def _settle_roles(group: list[Morpheme]) -> list[Morpheme]:
     """Give the content words the role of the last, as one long-unit word has one role."""
-    content = [
-        index
-        for index, word in enumerate(group)
-        if word.role not in FUNCTION_WORDS and word.role not in PUNCTUATION
-    ]
-    if not content:
+    last = len(group) - 1
+    while last and group[last].role in TRAILING:
+        last -= 1
+    _, _, pos, role = group[last]
+    if role in TRAILING:
         return group
-    head, *after = group[content[-1] :]
-    role = head.role
-    if "形状詞可能" in head.pos and after and after[0].role == AUXILIARY:
+    if "形状詞可能" in pos and last + 1 < len(group) and group[last + 1].role == AUXILIARY:
         role = ADJECTIVAL_NOUN
-    for index in content:
-        if group[index].role != role:
-            group[index] = Morpheme(*group[index][:3], role)
+    while last >= 0:
+        word = group[last]
+        if word.role != role and word.role not in TRAILING:
+            group[last] = Morpheme(*word[:3], role)
+        last -= 1
     return group

@@ -65,16 +65,10 @@ class LinkList(NamedTuple):
         """The links whose entry is `wanted`, which has the shape of `LinkTable.weights`."""
         sizes = np.array([len(network.nodes) for network in networks])
         fields = np.concatenate([network.nodes for network in networks]).T.astype(np.int32)
-        partners = sizes.repeat(sizes)
-        firsts = (sizes.cumsum() - sizes).repeat(sizes)
+        later = sizes.cumsum().repeat(sizes) - np.arange(sizes.sum()) - 1
         found = []
-        for some in np.array_split(np.arange(len(partners)), 1 + partners.sum() // _BLOCK):
-            counts = partners[some]
-            target = some.repeat(counts)
-            source = np.arange(len(target)) + (firsts[some] - counts.cumsum() + counts).repeat(
-                counts
-            )
-            target, source = target[target < source], source[target < source]
+        for some in np.array_split(np.arange(len(later)), 1 + later.sum() // _BLOCK):
+            target, source = some.repeat(later[some]), ranges(some + 1, later[some])
             entry = entries(fields.take(target, axis=1), fields.take(source, axis=1))
             found.append(np.array([target, source, entry])[:, wanted.ravel()[entry]])
         one_way = np.concatenate(found, axis=1)
@@ -97,6 +91,12 @@ class Equilibrium(NamedTuple):
     chosen: list[int]  # the winning nodes, strongest first
     rounds: int
     levels: Numbers | None  # a row for each step; the core sends them only on request
+
+
+def ranges(starts: Integers, counts: Integers) -> Integers:
+    """`count` numbers from each start, end to end."""
+    ends = counts.cumsum()
+    return np.asarray(np.arange(counts.sum()) + (starts - ends + counts).repeat(counts))
 
 
 def relate(one: Numbers, other: Numbers) -> Integers:
@@ -134,8 +134,13 @@ def settle(network: CandidateNetwork, table: LinkTable) -> Equilibrium:
     return settle_all([network], table)[0]
 
 
-def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[Equilibrium]:
-    """Settle several networks side by side, which is much faster than one by one."""
+def settle_all(
+    networks: Sequence[CandidateNetwork], table: LinkTable, *, rounded: bool = False
+) -> list[Equilibrium]:
+    """Settle several networks side by side, which is much faster than one by one.
+
+    With `rounded`, real drives are first made integers.
+    """
     if not networks:
         return []
     links = LinkList.of(networks, (table.weights != 0) | table.complete[:, None, None])
@@ -144,9 +149,10 @@ def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[E
     sizes = [len(network.nodes) for network in networks]
     owner = np.arange(len(networks)).repeat(sizes)
     drives = np.concatenate([network.drives for network in networks])
+    drives = quantise(drives, 1, DRIVES) if rounded else drives
     fixed = drives.dtype.kind == "i"
     levels = np.full(len(drives), START_LEVEL, drives.dtype)
-    history = np.zeros((MAX_ROUNDS, STEPS, len(drives)), drives.dtype)
+    history = np.zeros((MAX_ROUNDS, STEPS, len(drives)), np.int16 if fixed else float)
     rounds = np.zeros(len(networks), np.int64)
     active = np.zeros(len(drives), bool)
     running = np.array(sizes) > 0
@@ -175,7 +181,7 @@ def settle_all(networks: Sequence[CandidateNetwork], table: LinkTable) -> list[E
         chosen[network].append(node - firsts[network])
     trace = history.reshape(MAX_ROUNDS * STEPS, -1) if len(drives) else history[0]
     return [
-        Equilibrium(won, count, trace[: count * STEPS, first : first + size].copy())
+        Equilibrium(won, count, trace[: count * STEPS, first : first + size])
         for won, count, first, size in zip(chosen, rounds.tolist(), firsts, sizes, strict=False)
     ]
 

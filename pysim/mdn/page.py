@@ -68,6 +68,6 @@ def _sentence(analysis: Drawable) -> dict[str, Any]:
         )
     return {
         **{"text": analysis.text, "bunsetsu": analysis.bunsetsu, "heads": analysis.heads},
-        "predicates": [each.is_predicate for each in problem.sentence.bunsetsu],
+        "predicates": [each.shape.is_predicate for each in problem.sentence.bunsetsu],
         **{"nodes": nodes, "steps": len(levels) + 1, "message": problem.too_long},
     }

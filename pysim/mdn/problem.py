@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pysim.errors import ParsegateError
 from pysim.mdn.candidates import CandidateArc, Candidates
+from pysim.mdn.level_table import Votes
 from pysim.mdn.model import Model
 from pysim.mdn.network import CandidateNetwork, Equilibrium, Flags, relate, settle, settle_all
 from pysim.mdn.selection import Selection
@@ -20,7 +20,7 @@ from pysim.mdn.sentences import MAX_CHARACTERS, JapaneseSentence
 
 MAX_NODES = 4096
 _MAX_ATTEMPTS = 200
-_BATCH_BUNSETSU = 1000  # a batch ends once it has this many, which bounds its memory
+_BATCH_BUNSETSU = 3000  # a batch ends once it has this many, which bounds its memory
 
 Arc = tuple[int, int]  # the bunsetsu indices of a modifier and its head
 
@@ -38,22 +38,69 @@ class Corrections(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
+class _Batch:
+    """The candidates of some sentences, and the reasons for their scores when those are asked for.
+
+    `rows` are the candidates that became nodes.
+    """
+
+    def __init__(self, model: Model, found: Candidates, selection: Selection, kept: Flags) -> None:
+        self.model, self.found = model, found
+        self._selection, self._kept = selection, kept
+        self.rows = selection.rows[kept]
+
+    @cached_property
+    def arcs(self) -> list[CandidateArc]:
+        return self.found.arcs(self.rows)
+
+    @cached_property
+    def votes(self) -> tuple[Votes, dict[int, Votes]]:
+        """A column for each node; and by its place, that of each modifier's best non-node."""
+        others = self._selection.runners_up(self._kept)
+        rows = np.append(self.rows, others)
+        votes = np.array([each[rows] for each in self.model.votes(self.found)])
+        votes = votes.reshape(len(self.model.voters), len(rows))
+        places = self.found.modifier[others].tolist()
+        return votes, dict(zip(places, votes.T[len(self.rows) :], strict=True))
+
+
+@dataclass(eq=False)
 class Problem:
     """A sentence that is ready to settle. Candidate k is node k of the network."""
 
     sentence: JapaneseSentence
-    model: Model
-    candidates: list[CandidateArc]
     network: CandidateNetwork
-    votes: NDArray[np.float64]  # a row for each of the model's voters, a column for each node
-    runners_up: Mapping[int, NDArray[np.float64]]  # votes for a modifier's best non-node
-    too_long: str = ""  # the limit that the sentence is past, if any
-    corrections: Corrections = field(default_factory=Corrections)
+    too_long: str  # the limit that the sentence is past, if any
+    corrections: Corrections
+    _batch: _Batch
+    _nodes: Sequence[int]  # among those of the batch
+
+    @property
+    def model(self) -> Model:
+        return self._batch.model
+
+    @cached_property
+    def candidates(self) -> list[CandidateArc]:
+        return list(map(self._batch.arcs.__getitem__, self._nodes))
+
+    @cached_property
+    def votes(self) -> Votes:
+        """A row for each of the model's voters, and a column for each node."""
+        return self._batch.votes[0].take(np.array(self._nodes, np.int64), axis=1)
+
+    def runner_up(self, node: int) -> Votes | None:
+        """The votes for the best candidate of this node's modifier that became no node."""
+        batch = self._batch
+        return batch.votes[1].get(batch.found.modifier[batch.rows[self._nodes[node]]])
 
     @cached_property
     def scores(self) -> list[float]:
-        return list(self.votes.sum(axis=0).tolist())
+        return list(self.votes.sum(axis=0).round(9).tolist())
+
+    def main_heads(self, chosen: Sequence[int]) -> dict[int, int]:
+        """For each modifier, the head of its strongest winner."""
+        phrases, verbs = self.network.nodes.T[:2].tolist()
+        return {phrases[node]: verbs[node] for node in reversed(chosen)}
 
     def settle(self, *, fixed: bool = True) -> Equilibrium:
         network = self.network.quantised() if fixed else self.network
@@ -85,20 +132,17 @@ class Problem:
 
     def stranded(self, outcome: Equilibrium) -> set[int]:
         """The modifiers that `outcome` leaves without a head."""
-        return self._phrases() - {self.candidates[node].phrase for node in outcome.chosen}
+        phrases = self.network.nodes[:, 0].tolist()
+        return set(phrases).difference(map(phrases.__getitem__, outcome.chosen))
 
     def _pinning(self, node: int) -> Problem:
         nodes, drives = self.network
         kept = ~self.model.rules.link_table.complete[relate(nodes[node], nodes.T)]
-        return replace(
-            self,
-            candidates=[self.candidates[each] for each in np.flatnonzero(kept)],
-            network=CandidateNetwork(nodes[kept], drives[kept]),
-            votes=self.votes[:, kept],
-        )
+        network = CandidateNetwork(nodes[kept], drives[kept])
+        return replace(self, network=network, _nodes=list(compress(self._nodes, kept)))
 
     def _phrases(self) -> set[int]:
-        return {each.phrase for each in self.candidates}
+        return set(self.network.nodes[:, 0].tolist())
 
 
 def problems_of(
@@ -120,8 +164,8 @@ def problems_of(
 
 def solve(problems: Sequence[Problem], *, fixed: bool) -> Iterator[tuple[Problem, Equilibrium]]:
     """Settle the problems, which have one model, so that every modifier has a head."""
-    networks = [each.network.quantised() if fixed else each.network for each in problems]
-    outcomes = settle_all(networks, problems[0].model.rules.link_table)
+    networks = [each.network for each in problems]
+    outcomes = settle_all(networks, problems[0].model.rules.link_table, rounded=fixed)
     for problem, outcome in zip(problems, outcomes, strict=True):
         yield problem.search(fixed=fixed) if problem.stranded(outcome) else (problem, outcome)
 
@@ -133,32 +177,23 @@ def _problems(
     *,
     prune: bool = True,
 ) -> list[Problem]:
-    found = Candidates(sentences, [model.lexicon] * len(sentences), phrases_only=model.phrases_only)
-    votes = model.votes(found)
+    lexicons, named = [model.lexicon] * len(sentences), corrections.forbid | corrections.force
+    found = Candidates(sentences, lexicons, phrases_only=model.phrases_only, also=named)
     allowed = np.ones(len(found), bool)
     if any(corrections) and sentences[0].parts:
         allowed = _allowed(found, corrections, *sentences)
-    selection = Selection(found, votes.sum(axis=0), allowed)
+    selection = Selection(found, model.scores(found), allowed)
     everything = np.ones(len(selection.rows), bool)
     kept = selection.plausible() if prune and not model.phrases_only else everything
-    rows, others = selection.rows[kept], selection.runners_up(kept)
-    arcs, nodes, drives = found.arcs(rows), found.nodes(rows), selection.drives[kept]
-    rivals = list(zip(found.number[found.modifier[others]].tolist(), votes.T[others], strict=True))
-    votes = votes[:, rows]
-
-    def slices(rows: NDArray[np.int64]) -> Iterator[slice]:
-        bounds = found.modifier[rows].searchsorted(found.bounds).tolist()
-        return (slice(*ends) for ends in pairwise(bounds))
-
+    batch = _Batch(model, found, selection, kept)
+    nodes, drives = found.nodes(batch.rows), selection.drives[kept]
+    bounds = found.modifier[batch.rows].searchsorted(found.bounds).tolist()
     problems = []
-    for sentence, own, theirs in zip(sentences, slices(rows), slices(others), strict=True):
-        too_long = _past_limit(sentence, own.stop - own.start)
-        own = slice(0) if too_long else own
-        network = CandidateNetwork(nodes[own], drives[own])
-        scored = votes[:, own], dict(rivals[theirs])
-        problems.append(
-            Problem(sentence, model, arcs[own], network, *scored, too_long, corrections)
-        )
+    for sentence, (start, end) in zip(sentences, pairwise(bounds), strict=True):
+        too_long = _past_limit(sentence, end - start)
+        end = start if too_long else end
+        network = CandidateNetwork(nodes[start:end], drives[start:end])
+        problems.append(Problem(sentence, network, too_long, corrections, batch, range(start, end)))
     return problems
 
 
@@ -210,8 +245,3 @@ def _why_no_candidate(arc: Arc, arcs: set[Arc], sentence: JapaneseSentence) -> s
         modifiers = ", ".join(names[modifier] for modifier in sorted(dict(arcs)))
         cause = f"the modifiers are {modifiers}" if modifiers else "the sentence has no modifier"
     return f"{arc[0]}:{arc[1]} is no candidate: {cause}"
-
-
-def main_heads(candidates: Sequence[CandidateArc], chosen: Sequence[int]) -> dict[int, int]:
-    """For each modifier, the head of its strongest winner."""
-    return {candidates[node].phrase: candidates[node].verb for node in reversed(chosen)}

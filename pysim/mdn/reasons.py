@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pysim.mdn.network import Node, Numbers, entries, relate
-from pysim.mdn.problem import Problem, main_heads
+from pysim.mdn.problem import Problem
 
 RULES_SHOWN = 3
 
@@ -16,7 +16,7 @@ RULES_SHOWN = 3
 class Reasons:
     def __init__(self, problem: Problem, chosen: Sequence[int]) -> None:
         self.problem, self.chosen = problem, chosen
-        self._main = main_heads(problem.candidates, chosen)
+        self._main = problem.main_heads(chosen)
         self._voters = problem.model.voters
 
     def for_winner(self, node: int) -> tuple[str, ...]:
@@ -31,8 +31,8 @@ class Reasons:
             names = self._link_rules(node, None)
         elif rival is not None:
             names = self._against(node, rival)
-        elif each.phrase in problem.runners_up:
-            names = self._level_rules(problem.votes[:, node] - problem.runners_up[each.phrase])
+        elif (runner_up := problem.runner_up(node)) is not None:
+            names = self._level_rules(problem.votes[:, node] - runner_up)
             names = names or ("average-level",)
         elif problem.network.nodes[node, Node._fields.index("shared")]:
             names = self._link_rules(node, None)

@@ -20,14 +20,14 @@ def percent(marks: Sequence[bool]) -> float:
 def scored_phrases(example: Example) -> dict[int, int]:
     """The phrases that count, each with its gold head."""
     bunsetsu = example.sentence.bunsetsu
-    predicates = [at for at, each in enumerate(bunsetsu) if each.is_predicate]
+    predicates = [at for at, each in enumerate(bunsetsu) if each.shape.is_predicate]
     return {
         at: head
         for at, head in enumerate(example.heads)
-        if bunsetsu[at].is_phrase
+        if bunsetsu[at].shape.is_phrase
         and head is not None
         and head > at
-        and bunsetsu[head].is_predicate
+        and bunsetsu[head].shape.is_predicate
         and predicates[-2:-1] > [at]
     }
 
@@ -49,7 +49,9 @@ def every_mark(examples: Sequence[Example], found: _Heads) -> list[bool]:
 
 def nearest_predicates(example: Example) -> dict[int, int]:
     """The baseline: each bunsetsu modifies the next predicate."""
-    predicates = [at for at, each in enumerate(example.sentence.bunsetsu) if each.is_predicate]
+    predicates = [
+        at for at, each in enumerate(example.sentence.bunsetsu) if each.shape.is_predicate
+    ]
     return {at: end for start, end in pairwise([0, *predicates]) for at in range(start, end)}
 
 

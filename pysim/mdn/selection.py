@@ -39,7 +39,7 @@ class Selection:
         self.rows = np.flatnonzero(allowed)
         self._size = candidates.context.size
         self._start, self._end = candidates.modifier[self.rows], candidates.head[self.rows]
-        self._shared = candidates.facts["shared"].which[self.rows] > 0
+        self._shared = candidates.fact("shared").which[self.rows] > 0
         self._modifiers = run_starts(self._start)
         self._arcs = run_starts(self._start, self._end)
         scores = scores[self.rows]

@@ -68,8 +68,8 @@ def from_text(text: str, location: Location | None = None) -> JapaneseSentence:
     if may_be_long and max(len(text), len(unicodedata.normalize("NFKC", text))) > MAX_CHARACTERS:
         return JapaneseSentence(text, [], location)
     sentence = JapaneseSentence(text, list(map(sentence_of, split_sentences(text))), location)
-    for each in sentence.bunsetsu:
-        if " " in each.text:  # a space in Latin text is no word
+    if without_blanks(text) != text:  # a space in Latin text is no word
+        for each in sentence.bunsetsu:
             each.tokens = [token for token in each.tokens if token.surface != " "]
     return sentence
 
@@ -80,14 +80,14 @@ def read_sentences(path: PathLike | None, encoding: str = "utf-8") -> Iterator[J
     opening = []
     for place, line in lines:
         opening.append((place, line))
-        if line.strip() and not line.startswith("#"):
+        if line.strip(BLANKS) and not line.startswith("#"):
             break
     everything = chain(opening, lines)
     if opening and treebank.looks_like_conllu(opening[-1][1].lstrip()):
         texts = (line for _, line in everything)
         yield from (_read(each)[0] for each in treebank.parse_conllu(texts, input_name(path)))
     else:
-        yield from (from_text(line, place) for place, line in everything if line.strip())
+        yield from (from_text(line, place) for place, line in everything if line.strip(BLANKS))
 
 
 def read_examples(path: PathLike) -> list[Example]:

@@ -20,7 +20,7 @@ def complete_tree(
     heads: list[int | None] = [main.get(at) for at in range(len(bunsetsu))]
     farthest = dict(sorted(arcs))
     for at in reversed(range(len(bunsetsu))):
-        if at in main or bunsetsu[at].last:
+        if at in main or bunsetsu[at].shape.last:
             continue
         limit = min([end for start, end in arcs if start < at < end], default=-1)
         for head in _open_heads(at, limit, farthest):
@@ -39,17 +39,25 @@ def _open_heads(at: int, limit: int, farthest: Mapping[int, int]) -> Iterator[in
 
 
 def _can_modify(modifier: Bunsetsu, head: Bunsetsu, *, adjacent: bool) -> bool:
-    if modifier.form == "adnominal" or modifier.kind == "determiner" or modifier.ending == "の":
-        return head.kind == "noun"
-    if modifier.kind == "conjunction":
-        return head.last or modifier.text.startswith(COORDINATORS)
+    if (
+        modifier.shape.form == "adnominal"
+        or modifier.shape.kind == "determiner"
+        or modifier.shape.ending == "の"
+    ):
+        return head.shape.kind == "noun"
+    if modifier.shape.kind == "conjunction":
+        return head.shape.last or modifier.text.startswith(COORDINATORS)
     is_adverbial = modifier.head.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
-    if modifier.kind == "noun" and not modifier.is_predicate and not is_adverbial:
-        return head.kind == "noun"
-    if not head.is_predicate:
+    if modifier.shape.kind == "noun" and not modifier.shape.is_predicate and not is_adverbial:
+        return head.shape.kind == "noun"
+    if not head.shape.is_predicate:
         return False
-    if head.closes and head.form == "quoted":
+    if head.shape.closes and head.shape.form == "quoted":
         return True
-    if modifier.comma or modifier.form in ("conjunctive", "conditional"):
-        return head.last or (head.comma and head.form not in ("adnominal", "adverbial"))
-    return head.kind == "verb" or adjacent or head.form not in ("adnominal", "adverbial")
+    if modifier.shape.comma or modifier.shape.form in ("conjunctive", "conditional"):
+        return head.shape.last or (
+            head.shape.comma and head.shape.form not in ("adnominal", "adverbial")
+        )
+    return (
+        head.shape.kind == "verb" or adjacent or head.shape.form not in ("adnominal", "adverbial")
+    )

@@ -8,6 +8,7 @@ from amaranth.lib import fifo
 from pysim.mdn.network import MAX_ROUNDS, STEPS
 from pysim.mdn.wire import OUTPUT_WIDTH, TRACE
 from pysim.wire.protocol import Kind, Status
+from rtl_gen.lib.intake import STATUS_SHAPE
 from rtl_gen.lib.streams import Core
 from rtl_gen.mdn.datapath import STEP_GAP, MdnDatapath, Pass
 from rtl_gen.mdn.lane import LanePlan
@@ -42,7 +43,7 @@ class MdnCore(Core):
             m.d.comb += [outbox.w_data.eq(Cat(Value.cast(last), word)), outbox.w_en.eq(1)]
 
         count = Signal(range(capacity + 1))
-        status = Signal(range(max(Status) + 1), init=Status.ACCEPT)
+        status = Signal(STATUS_SHAPE, init=Status.ACCEPT)
         tracing = Signal()
         job = Signal(Pass)
         steps = Signal(range(STEPS + 1))

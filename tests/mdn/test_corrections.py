@@ -71,6 +71,15 @@ def test_any_bunsetsu_can_be_forced_on_any_later_one(model):
         check_tree(analysis)
 
 
+def test_a_head_out_of_reach_can_be_forced():
+    text = "本の" * 40 + "表紙を見た。"
+    analysis = mdn.parse(text, force=[(1, 35)], forbid=[(0, 38)])
+    assert analysis.heads[1] == 35
+    check_tree(analysis)
+    with pytest.raises(ParsegateError, match="0:3 is no candidate"):
+        mdn.parse("犬が走る。猫が寝る。", force=[(0, 3)])
+
+
 def test_flags(command):
     for flags in (["--forbid", "1:5"], ["--force", "１：３"]):
         status, output, _ = command("mdn", "parse", "--text", SENTENCES[1], "--json", *flags)

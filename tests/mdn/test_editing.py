@@ -5,8 +5,11 @@ import pytest
 
 from parsegate import ParsegateError, mdn
 from pysim.mdn.facts import FACTS
+from pysim.mdn.model import DATA, for_core
 from pysim.mdn.network import RELATIONS
 from pysim.modelfile import ModelFile
+from rtl_gen.bundle.identity import design_id
+from rtl_gen.mdn.design import MdnDesign
 from tests.mdn.paper_sentences import SENTENCES
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "mdn.md").read_text(encoding="utf-8")
@@ -54,14 +57,16 @@ def test_a_rule_replaces_its_namesake(extended):
     assert mdn.parse(SENTENCES[4], model).heads[1] == 5
 
 
-def test_the_manual_examples_work_and_it_lists_every_fact(extended):
+def test_the_manual_examples_work_and_every_fact_is_explained(extended):
     lexicon, rules = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
     text = "この顕微鏡で学生が育てた細胞を調べた。"
     assert mdn.parse(text, "paper").links[0].meaning == "default"
     link = mdn.parse(text, extended("lexicon", lexicon)).links[0]
     assert (link.verb, link.meaning, link.case) == (5, "examine", "instrument")
     assert extended("rules", rules).rules.links[-1].name == "one-goal"
-    assert [name for name in (*FACTS, *RELATIONS) if f"`{name}`" not in MANUAL] == []
+    assert [name for name in RELATIONS if f"`{name}`" not in MANUAL] == []
+    glossary = (DATA / "rules.toml").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^#   (\w+)", glossary, re.MULTILINE)) == sorted(FACTS)
 
 
 def test_the_manual_shows_what_happens(command):
@@ -107,6 +112,13 @@ def test_an_export_reads_back_the_same(command, tmp_path, model, part):
     again = mdn.load_model("paper").extended(**{part: tmp_path / "out.toml"})
     expected = getattr(mdn.load_model(model), part).to_table()
     assert getattr(again, part).to_table() == expected
+
+
+def test_a_core_made_for_the_second_release_serves_todays_gsd():
+    earlier = mdn.load_model("paper").extended(rules=DATA / "earlier_links.toml").rules.built_in
+    served = for_core(mdn.load_model(), earlier)
+    assert design_id(MdnDesign(served.rules, 8)) == "8705eb79"
+    assert served.rules.levels == mdn.load_model().rules.levels
 
 
 def test_bad_model_files(tmp_path):

@@ -70,10 +70,29 @@ def test_a_comma_parts_two_nouns(comma, noun):
         ("けいおん!の曲を聞く。", 1),
         ("a.com/b?c=1を1,000人が3.5回見た。", 1),
         ("それは...無理だ。", 1),
+        ("１．はじめに", 1),
+        ("（これは例です。）次に進む。", 2),
+        ("「雨だ。」「帰ろう。」", 2),
+        ("「雨だ。」なんて言う。", 1),
+        ("彼は「雨だ。」そう言った。", 1),
+        ("「閉じない。次に進む。", 2),
+        ('彼は"雨だ。帰る"と言った。', 1),
     ],
 )
 def test_which_marks_end_a_sentence(text, sentences):
     assert mdn.parse(text).heads.count(None) == sentences
+
+
+@pytest.mark.parametrize(
+    "bunsetsu", ['彼は "はい"と 言った', "市の 𠮷田さんが 来た", "猫が😀 走る🎉"]
+)
+def test_where_signs_belong(bunsetsu):
+    assert mdn.parse(bunsetsu.replace(" ", "")).bunsetsu == bunsetsu.split()
+
+
+def test_a_line_of_invisible_characters_is_blank(tmp_path):
+    (tmp_path / "in").write_text("犬が走る\n\u200b\n\ufeff \n猫が寝る", encoding="utf-8")
+    assert [each.text for each in mdn.read_sentences(tmp_path / "in")] == ["犬が走る", "猫が寝る"]
 
 
 @given(st.lists(st.sampled_from(PIECES.replace("abc", "").replace("３", "").split()), min_size=1))

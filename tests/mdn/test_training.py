@@ -98,7 +98,7 @@ def test_a_model_in_format_1_stays_so_until_it_is_trained(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("model", "phrases", "every"), [("paper", 80, 82), ("gsd", 88, 87.5)])
+@pytest.mark.parametrize(("model", "phrases", "every"), [("paper", 84, 84), ("gsd", 88.5, 88)])
 def test_accuracy_on_gsd_dev(corpus, model, phrases, every):
     dev = corpus / "UD_Japanese-GSD" / "dev.conllu.gz"
     fixed, real = mdn.evaluate(dev, model), mdn.evaluate(dev, model, engine="float")

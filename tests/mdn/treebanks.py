@@ -9,10 +9,14 @@ from pysim.mdn.morphology import split_sentences, without_blanks
 def check_tree(analysis):
     bunsetsu = analysis.problem.sentence.bunsetsu
     assert without_blanks("".join(analysis.bunsetsu)) == without_blanks(analysis.text)
-    assert [head is None for head in analysis.heads] == [each.last for each in bunsetsu]
+    assert [head is None for head in analysis.heads] == [each.shape.last for each in bunsetsu]
     links = {(link.phrase, link.verb) for link in analysis.links}
     arcs = {(at, head) for at, head in enumerate(analysis.heads) if head is not None}
-    cases = {arc for arc in arcs if bunsetsu[arc[0]].is_phrase and bunsetsu[arc[1]].is_predicate}
+    cases = {
+        arc
+        for arc in arcs
+        if bunsetsu[arc[0]].shape.is_phrase and bunsetsu[arc[1]].shape.is_predicate
+    }
     assert cases <= links
     assert arcs <= {analysis.problem.candidates[node][:2] for node in analysis.outcome.chosen}
     assert all(at < head for at, head in arcs)

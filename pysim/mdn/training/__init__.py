@@ -48,7 +48,7 @@ def train(
     everything = Choices.of(candidates, examples)
     choices = everything.decidable(candidates)
     fixed = tuple(rule for rule in start.rules.levels if rule.fixed)
-    given = replace(start, rules=Rules(levels=fixed)).votes(candidates).sum(axis=0)
+    given = replace(start, rules=Rules(levels=fixed)).scores(candidates)
     levels = LevelFit(candidates, [rule for rule in start.rules.levels if not rule.fixed])
     wanted = not start.context and len(examples) >= MIN_CONTEXT_SENTENCES
     context = ContextFit(candidates) if wanted else None

@@ -36,8 +36,7 @@ class Choices(NamedTuple):
 
     def decidable(self, candidates: Candidates) -> Choices:
         """Those with a right and a wrong head, in one frame: a treebank does not say which."""
-        fits, index = candidates.facts["fit"]
-        strong = np.array([fit == "strong" for fit in fits])[index[self.rows]]
+        strong = candidates.fact("fit").among("strong")[self.rows]
         arcs = run_starts(self.modifier, candidates.head[self.rows])
         once = self.where(best_of_runs(strong, arcs))
         runs = run_starts(once.modifier)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from itertools import compress
 
 import numpy as np
 import scipy.sparse
@@ -10,7 +10,7 @@ import scipy.sparse
 from pysim.fixed import Integers
 from pysim.mdn.candidates import Candidates
 from pysim.mdn.context_rule import ContextRule, FactVocabulary
-from pysim.mdn.facts import OF_PAIR
+from pysim.mdn.facts import OF_HEAD, OF_MODIFIER, OF_PAIR
 from pysim.mdn.network import Numbers
 from pysim.mdn.selection import run_starts
 from pysim.mdn.training.adam import Adam
@@ -28,10 +28,13 @@ UNIT_DROPOUT = 0.25
 class ContextFit:
     def __init__(self, candidates: Candidates) -> None:
         self._candidates = candidates
-        common = {}
-        for fact, (values, index) in candidates.facts.items():
-            counts = Counter(map(values.__getitem__, index.tolist()) if fact in OF_PAIR else values)
-            common[fact] = sorted(value for value in counts if counts[value] >= MIN_COUNT)
+        columns = {fact: candidates.fact(fact) for fact in OF_PAIR}
+        for fact, source in (OF_MODIFIER | OF_HEAD).items():
+            columns[fact] = candidates.context.of_places(*source)
+        common = {
+            fact: sorted(compress(values, np.bincount(which) >= MIN_COUNT))
+            for fact, (values, which) in columns.items()
+        }
         self._vocabulary = FactVocabulary(common)
         self._rows = [rows.T.copy() for rows in self._vocabulary.rows(candidates)]
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from pysim.mdn.lexicon import DEFAULT_VERB, TOPIC, CaseFrame, CaseLexicon, CaseSlot
+from pysim.mdn.bunsetsu import TOPIC
+from pysim.mdn.lexicon import DEFAULT_VERB, CaseFrame, CaseLexicon, CaseSlot
 from pysim.mdn.sentences import Example
 
 MIN_USES = 4  # of a verb
@@ -23,13 +24,14 @@ def induce_frames(examples: Iterable[Example], lexicon: CaseLexicon) -> CaseLexi
         verbs = {
             at: each.lemma
             for at, each in enumerate(bunsetsu)
-            if each.is_predicate and each.voice == "active" and each.kind != "noun"
+            if each.shape.is_predicate
+            and each.shape.voice == "active"
+            and each.shape.kind != "noun"
         }
         uses.update(verbs.values())
         for each, head in zip(bunsetsu, heads, strict=True):
-            if each.is_phrase and head in verbs:
-                noun = lexicon.noun(each)
-                fillers[verbs[head]][noun.particle][noun.lemma] += 1
+            if each.shape.is_phrase and head in verbs:
+                fillers[verbs[head]][each.shape.particle][each.head.lemma] += 1
 
     cases = {slot.particle: slot.case for slot in lexicon.frames[DEFAULT_VERB][0].slots}
     induced = {}

@@ -9,9 +9,8 @@ import numpy as np
 import scipy.optimize
 import scipy.sparse
 
-from pysim.fixed import Integers
 from pysim.mdn.candidates import Candidates
-from pysim.mdn.level_table import Fingerprints, LevelTable
+from pysim.mdn.level_table import LevelTable, hashed
 from pysim.mdn.network import Numbers
 from pysim.mdn.rules import SEPARATOR, Key, LevelRule
 from pysim.mdn.training.choices import Choices
@@ -28,16 +27,14 @@ class LevelFit:
     def __init__(self, candidates: Candidates, rules: Sequence[LevelRule]) -> None:
         self._rules = rules
         self._columns: list[dict[Key, int]] = []
-        fingerprints = Fingerprints(candidates.facts)
         priors: list[float] = []
         cells = np.zeros((len(candidates), len(rules)), np.int32)
         for number, rule in enumerate(rules):
-            keys = fingerprints.of(rule.facts)
-            self._columns.append(_add_columns(rule, candidates, keys, priors))
+            self._columns.append(_add_columns(rule, candidates, priors))
             if numbered := {key: column + 1.0 for key, column in self._columns[-1].items()}:
-                cells[:, number] = LevelTable([replace(rule, weights=numbered)]).votes(
-                    fingerprints
-                )[0]
+                cells[:, number] = next(
+                    LevelTable([replace(rule, weights=numbered)]).votes(candidates)
+                )
         self._priors = np.array(priors)
         present = cells > 0
         self.matrix = scipy.sparse.csr_array(
@@ -83,16 +80,15 @@ class LevelFit:
         ]
 
 
-def _add_columns(
-    rule: LevelRule, candidates: Candidates, seen: Integers, priors: list[float]
-) -> dict[Key, int]:
+def _add_columns(rule: LevelRule, candidates: Candidates, priors: list[float]) -> dict[Key, int]:
     """Give the rule's weights their columns, appending what each starts from to `priors`."""
     first = len(priors)
     if rule.tied:
         priors.append(next(iter(rule.weights.values())))
         return dict.fromkeys(rule.weights, first)
+    columns = list(map(candidates.fact, rule.facts))
+    seen = hashed([column.which for column in columns])
     _, rows, counts = np.unique(seen, return_index=True, return_counts=True)
-    columns = [candidates.facts[fact] for fact in rule.facts]
     common = rows[counts >= MIN_COUNT]
     values = [map(values.__getitem__, index[common].tolist()) for values, index in columns]
     usable = [key for key in zip(*values, strict=True) if SEPARATOR not in "".join(key)]
