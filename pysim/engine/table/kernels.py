@@ -16,6 +16,7 @@ from pysim.engine.jit import inlined, leaf_kernel
 from pysim.engine.table.vectors import (
     RANGES,
     WIDTH,
+    entry_at,
     equal,
     outside_ranges,
     outside_text,
@@ -121,7 +122,7 @@ def _skip(cells: Cells, data: Bytes, end: int, entry: int, at: int, row: int) ->
 def _walk(cells: Cells, data: Bytes, end: int, at: int, row: int) -> tuple[int, int]:
     """Go on without skipping, so that no branch depends on where a run starts or stops."""
     while at < end:
-        entry = u64(cells[row + u64(data[at])])
+        entry = entry_at(cells, u64(data[at]), row)
         if entry >= SPILL:
             break
         at, row = at + u64(1), entry & u64(ROW)
@@ -171,7 +172,7 @@ def _advance(
     """
     at, row, depth = u64(cursor[AT]), u64(cursor[STATE]), u64(cursor[DEPTH])
     while at < end:
-        entry = u64(cells[row + u64(data[at])])
+        entry = entry_at(cells, u64(data[at]), row)
         if entry < ACTION:
             at, row = at + u64(1), entry
         elif entry < SPILL:

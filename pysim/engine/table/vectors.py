@@ -1,6 +1,7 @@
-"""Tests on 32 bytes at once. They are LLVM's generic vectors, so any processor can run them.
+"""What the kernels need from LLVM itself. Its vectors are generic, so any processor can run them.
 
-Each gives a mask with bit `i` for byte `at + i`. The caller sees to it that those bytes exist.
+Each test takes 32 bytes at once, and gives a mask with bit `i` for byte `at + i`. The caller sees
+to it that those bytes exist.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from numba.extending import intrinsic
 WIDTH = 32
 RANGES = 4
 
+_intrinsic: Callable[..., Any] = intrinsic
 leading_zeros: Any = numbers.leading_zeros
 trailing_zeros: Any = numbers.trailing_zeros
 
@@ -99,3 +101,15 @@ def outside_text(block: _Block) -> Any:
         code.and_(test(1, "==", 0xF0), test(0, "<", 0x90)),
         code.and_(test(1, "==", 0xF4), test(0, ">", 0x8F)),
     )
+
+
+@_intrinsic
+def entry_at(context: Any, cells: Any, byte: Any, row: Any) -> Any:
+    """`cells[row + byte]`. The byte is known sooner, so adding it first shortens each step."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = context.make_array(signature.args[0])(context, builder, args[0]).data
+        cell = builder.gep(builder.gep(first, [args[1]]), [args[2]])
+        return builder.zext(builder.load(cell), ir.IntType(64))
+
+    return types.uint64(cells, types.uint64, types.uint64), generate

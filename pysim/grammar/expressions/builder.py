@@ -11,12 +11,12 @@ from pysim.grammar.byte_classes import class_name
 from pysim.grammar.expressions import utf8
 from pysim.grammar.model import Rule, Symbol
 from pysim.grammar.source import GrammarSource, check_size
-from pysim.graphs import closure, closure_by_levels
+from pysim.graphs import closure, closure_by_levels, set_bits
 
 Run = tuple[int, ...]
 """Symbols in a row."""
 
-_NO_ORIGINS: frozenset[int] = frozenset()
+NO_ORIGINS: frozenset[int] = frozenset()
 _NAME_KEPT = 60  # characters of a rule's name that its helpers repeat
 _SEARCH_EFFORT = 200_000  # symbols visited in looking for the start rule
 
@@ -57,9 +57,7 @@ class Builder:
 
     def add(self, name: str, tokens: frozenset[int] | None = None, *, hidden: bool = False) -> int:
         location = self.source.locate(self.offset)
-        self.symbols.append(
-            tuple.__new__(Symbol, (name, location, tokens, hidden, _NO_ORIGINS, ""))
-        )
+        self.symbols.append(tuple.__new__(Symbol, (name, location, tokens, hidden, NO_ORIGINS, "")))
         return len(self.symbols) - 1
 
     def word(self, word: str) -> int:
@@ -69,7 +67,7 @@ class Builder:
 
     def byte_class(self, mask: int) -> int:
         if mask not in self._byte_classes:
-            values = [value for value in range(mask.bit_length()) if mask >> value & 1]
+            values = list(set_bits(mask))
             symbol = self._byte_classes[mask] = self.add(class_name(values), frozenset(values))
             self._masks[symbol] = mask
         return self._byte_classes[mask]

@@ -8,11 +8,12 @@ from __future__ import annotations
 import dataclasses
 from collections import defaultdict
 from collections.abc import Generator, Sequence
+from functools import cached_property
 from typing import Any
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.expressions import tree, utf8
-from pysim.grammar.expressions.builder import Builder, Run
+from pysim.grammar.expressions.builder import NO_ORIGINS, Builder, Run
 from pysim.grammar.expressions.linking import Linker, LinkError
 from pysim.grammar.expressions.repeats import listed, repeat
 from pysim.grammar.model import Alphabet, Grammar, Rule, Symbol
@@ -40,7 +41,7 @@ class _RuleMaker:
     def __init__(self, files: Sequence[tree.SyntaxTree]) -> None:
         self.files, self.syntax = files, files[0]
         self.plain = all(file.plain for file in files)
-        self.linker = Linker(files)
+        self.needs_linking = len(files) > 1 or not self.plain
         self.namespace = self.syntax.main
         self.within: tree.Definition | None = None
         self.builder = Builder(self.namespace.source)
@@ -55,13 +56,18 @@ class _RuleMaker:
         self.character_sets: dict[tuple[tree.Namespace, str], Run] = {}
         self.plain_rules: dict[tuple[int, Run], Rule] = {}
 
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.files)
+
     def grammar(self, names: Sequence[str], exclude: Sequence[tuple[str, str]]) -> Grammar:
         syntax, builder = self.syntax, self.builder
         for name in syntax.declared:
             self.symbol(name, syntax.main)
         for file in self.files:
-            for definition in filter(self.linker.is_needed, file.definitions):
-                self.define(definition)
+            for definition in file.definitions:
+                if not self.needs_linking or self.linker.is_needed(definition):
+                    self.define(definition)
         self.namespace, builder.source = syntax.main, syntax.main.source
         starts = list(dict.fromkeys(self.named(name, "to start from") for name in names))
         start = self.start(starts)
@@ -84,7 +90,7 @@ class _RuleMaker:
             grammar = apply_guards(grammar, self.guards, roots)
         if pairs:
             return self.excluded(grammar, pairs)
-        return grammar if self.plain and len(self.files) == 1 else trimmed(grammar, self.own_rules)
+        return trimmed(grammar, self.own_rules) if self.needs_linking else grammar
 
     def named(self, name: str, purpose: str) -> int:
         rule = self.linker.named(name, purpose)
@@ -143,7 +149,7 @@ class _RuleMaker:
         spellings = self.spellings[namespace]
         if name not in spellings:
             try:
-                owner = self.linker.owner(name, namespace)
+                owner = self.linker.owner(name, namespace) if self.needs_linking else None
             except LinkError as error:
                 if self.plain:
                     raise ParsegateError(str(error), self.builder.location) from None
@@ -157,13 +163,13 @@ class _RuleMaker:
     def define(self, definition: tree.Definition) -> int:
         builder, namespace, sign = self.builder, definition.namespace, definition.sign
         self.namespace, builder.source = namespace, namespace.source
-        builder.offset, name = definition.offset, self.linker.shown(definition)
+        builder.offset = definition.offset
+        name = self.linker.shown(definition) if self.needs_linking else definition.name
         lhs = self.symbol(definition.name, namespace)
         earlier, location = builder.symbols[lhs].location, builder.source.locate(builder.offset)
         if lhs not in builder.choices or sign == "::=":
-            builder.symbols[lhs] = Symbol(
-                name, location, None, definition.hidden, rule=definition.rule
-            )
+            fields = (name, location, None, definition.hidden, NO_ORIGINS, definition.rule)
+            builder.symbols[lhs] = tuple.__new__(Symbol, fields)
         if namespace is self.syntax.main and not (definition.built_in or definition.on_demand):
             self.own_rules[lhs] = None
         if self.plain:

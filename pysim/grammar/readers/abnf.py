@@ -21,16 +21,13 @@ _CORE = {
 _NAME = r"[A-Za-z][A-Za-z0-9_-]*+"
 _BASES = {"b": (2, "[01]+"), "d": (10, "[0-9]+"), "x": (16, "[0-9a-f]+")}
 _LONGEST_VALUE = 64  # digits
-_DOCUMENT = re.compile(r"\[[^\]\s]+\]|\bRFC ?[0-9]+", re.IGNORECASE)
+_DOCUMENT = r"\[[^\]\s]+\]|\bRFC ?[0-9]+"
 # A rule's name, alone or with no more than where to find it: `<host, see [URI], Section 3.2.2>`.
-_NAMING = re.compile(
-    rf"""< \ ? (?!(?:see|defined|as|section)\ ) (?P<name>{_NAME})
-         (?: {_DOCUMENT.pattern.replace(" ", "[ ]")} | [\ ,;:.()]
+_NAMING = rf"""(?xi) < \ ? (?!(?:see|defined|as|section)\ ) (?P<name>{_NAME})
+         (?: {_DOCUMENT.replace(" ", "[ ]")} | [\ ,;:.()]
            | \b (?: see|as|is|defined|specified|described|imported|in|from|of|by|per|and|also
                   | sections?|appendix|rule|above|below|[A-Z]?[0-9.]*+ ) \b(?<![\ ,;:()\]])
-         )*+ >""",
-    re.VERBOSE | re.IGNORECASE,
-)
+         )*+ >"""
 
 
 class AbnfReader(LayoutReader):
@@ -125,7 +122,7 @@ class AbnfReader(LayoutReader):
         return tree.Concatenation(at, [parts[0], tree.Literal(at, ","), parts[1]])
 
     def prose(self, text: str) -> tree.Prose:
-        naming, document = _NAMING.fullmatch(text), _DOCUMENT.search(text)
+        naming, document = re.fullmatch(_NAMING, text), re.search(_DOCUMENT, text, re.IGNORECASE)
         name = naming["name"] if naming else ""
         if name.lower() in _CORE:
             self.core_places.setdefault(name.lower(), self.stack.offset)
