@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from pysim.grammar.analysis import nullable, shortest_lengths
+from pysim.grammar.analysis import nullable, productive
 from pysim.grammar.model import Grammar, Rule
 from pysim.graphs import closure, component_numbers
 
@@ -36,7 +36,7 @@ class RuleTrie:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.size = size = len(grammar.symbols)
-        shortest = shortest_lengths(grammar)
+        deriving = productive(grammar)
         self.nullable = nullable(grammar)
         self.owner = list(range(size))
         self.parent = [-1] * size
@@ -44,7 +44,7 @@ class RuleTrie:
         self.edges: list[dict[int, int]] = [{} for _ in range(size)]
         self.rule: dict[int, Rule] = {}  # the rule that ends at a dot
         for rule in grammar.rules:
-            if len(shortest) == size or all(symbol in shortest for symbol in rule.rhs):
+            if len(deriving) == size or all(symbol in deriving for symbol in rule.rhs):
                 self._insert(rule)
 
         self.can_end = [dot in self.rule for dot in range(len(self.edges))]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
-from pysim.grammar.model import Grammar
+from pysim.grammar.model import Grammar, Rule
 from pysim.grammar.sentences import token_name
 from pysim.graphs import closure_by_levels, components
 
 _LONGEST = 10**18  # lengths stop here: rules that double them would take quadratic memory
+_SWEEPS = 12
 _BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
@@ -49,9 +50,37 @@ def shortest_lengths(grammar: Grammar) -> Mapping[int, int]:
     return shortest
 
 
+@lru_cache(maxsize=1)
+def productive(grammar: Grammar) -> Set[int]:
+    """The symbols that derive some sentence."""
+    terminals = {number for number, symbol in enumerate(grammar.symbols) if symbol.tokens}
+    found = _swept(grammar, terminals)
+    return shortest_lengths(grammar).keys() if found is None else found
+
+
 def nullable(grammar: Grammar) -> set[int]:
     """The symbols that derive the empty sentence."""
+    if all(map(attrgetter("rhs"), grammar.rules)):
+        return set()
     return {symbol for symbol, length in shortest_lengths(grammar).items() if length == 0}
+
+
+def _swept(grammar: Grammar, found: set[int]) -> set[int] | None:
+    """All that derive some row of these symbols, if a few sweeps, up and down, are enough."""
+    rules: Sequence[Rule] = grammar.rules
+    for _ in range(_SWEEPS):
+        before, waiting = len(found), []
+        for rule in reversed(rules):
+            if rule.lhs in found:
+                continue
+            if found.issuperset(rule.rhs):
+                found.add(rule.lhs)
+            else:
+                waiting.append(rule)
+        if len(found) == before:
+            return found
+        rules = waiting
+    return None
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Set
 
 from pysim.errors import Diagnostic
-from pysim.grammar.analysis import reachable, shortest_lengths
+from pysim.grammar.analysis import productive, reachable
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar
 
@@ -50,9 +50,9 @@ def _undefined(grammar: Grammar, symbols: list[int]) -> Iterator[Diagnostic]:
 
 
 def _unproductive(grammar: Grammar, symbols: list[int]) -> Iterator[Diagnostic]:
-    productive = shortest_lengths(grammar)
+    deriving = productive(grammar)
     for symbol in symbols:
-        if grammar.rules_of[symbol] and symbol not in productive:
+        if grammar.rules_of[symbol] and symbol not in deriving:
             effect = ", so the grammar accepts nothing" if symbol == grammar.start else ""
             yield _warn(grammar, symbol, f"is unproductive: it derives no sentence{effect}")
 

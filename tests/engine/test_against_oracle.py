@@ -20,6 +20,7 @@ from pysim.engine import (
 )
 from pysim.engine.tables import tables_for
 from pysim.forest import Forest
+from pysim.grammar import analysis
 from pysim.grammar.readers import grammar_from_text
 from tests.oracle import Oracle
 from tests.random_grammars import random_grammar, random_sentences
@@ -228,3 +229,11 @@ def test_the_automatons_work_is_linear(text, unit):
         return tables_for(grammar).automaton.work
 
     assert work(1000) <= 11 * work(100)
+
+
+@pytest.mark.parametrize("sweeps", [1, 12])
+def test_sweeps_find_the_symbols_that_have_a_shortest_sentence(sweeps, monkeypatch):
+    monkeypatch.setattr(analysis, "_SWEEPS", sweeps)
+    for seed in SEEDS:
+        grammar = grammar_from_text(case(seed)[0] + "\nDead -> Dead 'a'")
+        assert analysis.productive(grammar) == analysis.shortest_lengths(grammar).keys()

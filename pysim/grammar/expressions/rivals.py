@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from pysim.errors import Diagnostic, Location, ParsegateError
-from pysim.grammar.analysis import shortest_lengths
+from pysim.grammar.analysis import productive
 from pysim.grammar.expressions.builder import Run
 from pysim.grammar.model import Grammar
 from pysim.graphs import closure
@@ -64,10 +64,10 @@ def _holds(grammar: Grammar, outer: Collection[Run], inner: Collection[Run]) -> 
 
 def _tokens_used(grammar: Grammar, runs: Iterable[Run]) -> set[int]:
     """The tokens that stand in some text that these runs match."""
-    productive = shortest_lengths(grammar)
+    deriving = productive(grammar)
 
     def parts(runs: Iterable[Run]) -> list[int]:
-        return [s for run in runs if all(each in productive for each in run) for s in run]
+        return [s for run in runs if all(each in deriving for each in run) for s in run]
 
     used = closure(parts(runs), lambda s: parts(rule.rhs for rule in grammar.rules_of[s]))
     return {token for symbol in used for token in grammar.symbols[symbol].tokens or ()}

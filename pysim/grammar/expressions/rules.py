@@ -195,14 +195,20 @@ class _RuleMaker:
 
     def add_plain_rules(self, lhs: int, definition: tree.Definition) -> None:
         """As in NLTK, rules keep the file's order, and of repeated ones the likeliest counts."""
-        rules, locate = self.plain_rules, self.builder.source.locate
-        words, names = self.builder.words, self.spellings[self.namespace]
+        builder, rules, locate = self.builder, self.plain_rules, self.builder.source.locate
+        words, names = builder.words, self.spellings[self.namespace]
         for option in definition.options:
             rhs = []
             item: Any
             for item in option.items:
-                known = words if type(item) is tree.Literal else {} if item.namespace else names
-                rhs.append(known[item.text] if item.text in known else self.atom(item)[0])
+                if type(item) is tree.Literal:
+                    if (symbol := words.get(item.text)) is None:
+                        builder.offset = item.offset
+                        symbol = builder.word(item.text)
+                elif item.namespace or (symbol := names.get(item.text)) is None:
+                    builder.offset = item.offset
+                    symbol = self.symbol(item.text, item.namespace or self.namespace)
+                rhs.append(symbol)
             run, probability = tuple(rhs), option.probability
             rule = tuple.__new__(Rule, (lhs, run, locate(option.offset), probability))
             first = rules.setdefault((lhs, run), rule)

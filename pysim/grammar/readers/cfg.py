@@ -54,6 +54,7 @@ class CfgReader:
     def __init__(self, source: GrammarSource) -> None:
         self.source, self.error = source, source.error
         self.size = TreeSize(source)
+        self.probabilities: dict[str, float] = {}
 
     def read(self) -> tree.SyntaxTree:
         source, namespace = self.source, tree.Namespace(self.source)
@@ -89,13 +90,16 @@ class CfgReader:
             if kind == "name":
                 items.append(tree.RuleReference(offset, item[kind]))
             elif kind == "word":
-                items.append(tree.Literal(offset, normal_word(item[kind][1:-1].replace("\0", ""))))
+                word = item[kind][1:-1].replace("\0", "")
+                items.append(tree.Literal(offset, word if word.isascii() else normal_word(word)))
             elif kind == "bar":
                 self.size.end_choice(options[-1].offset, len(items))
                 items = []
                 options += [tree.Concatenation(at + item.end(), items, self.UNSTATED_PROBABILITY)]
             elif kind == "probability":
-                options[-1].probability = self.probability(item[kind], offset)
+                if (number := item[kind]) not in self.probabilities:
+                    self.probabilities[number] = self.probability(number, offset)
+                options[-1].probability = self.probabilities[number]
             elif kind == "stray":
                 message = f"unexpected {item[kind]!r}; expected a symbol, a quoted word or '|'"
                 raise self.error(_STRAY_HINTS.get(item[kind], message), offset)
