@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -85,13 +85,16 @@ class Candidates:
         return len(self.modifier)
 
     def fact(self, name: str) -> FactColumn:
-        (values, which), index = self._column(name)
-        return FactColumn(values, which[index])
+        if name in self._pairs:
+            return self._pairs[name]
+        values, which = self.context.of_places(*(OF_MODIFIER | OF_HEAD)[name])
+        return FactColumn(values, self.spread(name, which))
 
-    def looked_up(self, name: str, numbers: Mapping[str, int]) -> Integers:
-        """For each candidate, the number of its value of this fact, or else 0."""
-        column, index = self._column(name)
-        return column.looked_up(numbers)[index]
+    def spread(self, fact: str, numbers: Integers) -> Integers:
+        """A number for each candidate, from one for each place if the fact is about one end."""
+        if fact in self._pairs:
+            return numbers
+        return numbers.take(self.head if fact in OF_HEAD else self.modifier)
 
     def nodes(self, rows: Integers) -> Integers:
         """These candidates, with the fields of `Node`."""
@@ -117,14 +120,6 @@ class Candidates:
                 CandidateArc(phrase, verb, sense, number, meaning, *self._fillings[filling][:2])
             )
         return arcs
-
-    def _column(self, name: str) -> tuple[FactColumn, Integers | slice]:
-        """A fact's values, and where each candidate's is."""
-        if name in OF_MODIFIER:
-            return self.context.of_places(*OF_MODIFIER[name]), self.modifier
-        if name in OF_HEAD:
-            return self.context.of_places(*OF_HEAD[name]), self.head
-        return self._pairs[name], slice(None)
 
     def _fill(self, cases: _CaseAnalysis) -> tuple[list[Filling], Integers]:
         """The different fillings of slots, from none; and that of each candidate."""

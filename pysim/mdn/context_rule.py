@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from pysim.fixed import Integers, Range, quantise
 from pysim.mdn.candidates import Candidates
-from pysim.mdn.facts import FACTS, OF_HEAD, OF_MODIFIER, OF_PAIR, FactColumn
+from pysim.mdn.codebook import Codebook
+from pysim.mdn.facts import FACTS, OF_HEAD, OF_MODIFIER, OF_PAIR
 from pysim.mdn.network import Numbers
 from pysim.modelfile import ModelFile
 
@@ -26,29 +27,18 @@ class FactVocabulary:
 
     def __init__(self, values: Mapping[str, Sequence[str]]) -> None:
         self.values = {fact: list(values[fact]) for fact in FACTS}
-        self.size = 0
-        self.unknown: dict[str, int] = {}
-        self._rows: dict[str, dict[str, int]] = {}
-        for fact, known in self.values.items():
-            self.unknown[fact] = self.size
-            self._rows[fact] = dict(zip(known, itertools.count(self.size + 1)))
-            self.size += 1 + len(known)
+        self._codebook = Codebook(self.values)
+        sizes = [1 + len(known) for known in self.values.values()]
+        self._first_rows = dict(zip(FACTS, itertools.accumulate(sizes, initial=0), strict=False))
+        self.size = sum(sizes)
 
-    def rows(self, candidates: Candidates) -> tuple[Integers, Integers, Integers]:
+    def rows(self, candidates: Candidates) -> list[Integers]:
         """The rows of each place as a modifier, of each place as a head, and of each candidate."""
-
-        def of_places(facts: Mapping[str, tuple[str, int]]) -> Integers:
-            columns = {fact: candidates.context.of_places(*facts[fact]) for fact in facts}
-            return self._look_up(columns)
-
-        pairs = {fact: candidates.fact(fact) for fact in OF_PAIR}
-        return of_places(OF_MODIFIER), of_places(OF_HEAD), self._look_up(pairs)
-
-    def _look_up(self, columns: Mapping[str, FactColumn]) -> Integers:
-        rows, unknown = self._rows, self.unknown
-        return np.array(
-            [each.looked_up(rows[fact], unknown[fact]) for fact, each in columns.items()]
-        )
+        codes = self._codebook.codes(candidates)
+        return [
+            np.array([codes[fact] + self._first_rows[fact] for fact in facts])
+            for facts in (OF_MODIFIER, OF_HEAD, OF_PAIR)
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,8 +99,9 @@ class FactColumn(NamedTuple):
     def among(self, *wanted: str) -> Flags:
         return np.array([value in wanted for value in self.values])[self.which]
 
-    def looked_up(self, numbers: Mapping[str, int], unknown: int = 0) -> Integers:
-        found = map(numbers.get, self.values, itertools.repeat(unknown))
+    def looked_up(self, numbers: Mapping[str, int]) -> Integers:
+        """The number of each one's value, or else 0."""
+        found = map(numbers.get, self.values, itertools.repeat(0))
         return np.fromiter(found, np.int64, len(self.values)).take(self.which)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pysim.fixed import Integers
 from pysim.mdn.candidates import Candidates
+from pysim.mdn.codebook import Codebook
 from pysim.mdn.rules import LevelRule
 
 Votes = NDArray[np.float64]
@@ -21,23 +22,24 @@ _MAX_DENSE = 1 << 17  # combinations of values; a rule with more gets a hash tab
 
 
 class LevelTable:
-    """Each value of a fact has a code from 1, and 0 stands for those that no rule names."""
+    """Each rule has a table of its weights, by the codes of the values of its facts."""
 
     def __init__(self, rules: Sequence[LevelRule]) -> None:
         self._facts = [rule.facts for rule in rules]
-        self._codes: dict[str, dict[str, int]] = {
+        known: dict[str, dict[str, int]] = {
             fact: defaultdict(itertools.count(1).__next__) for rule in rules for fact in rule.facts
         }
         coded = [
             [
-                np.fromiter(map(self._codes[fact].__getitem__, values), np.int64, len(values))
+                np.fromiter(map(known[fact].__getitem__, values), np.int64, len(values))
                 for fact, values in zip(rule.facts, zip(*rule.weights, strict=True), strict=True)
             ]
             for rule in rules
         ]
+        self._codebook = Codebook({fact: list(values) for fact, values in known.items()})
         self._tables: list[_DenseTable | _HashTable] = []
         for rule, codes in zip(rules, coded, strict=True):
-            sizes = [1 + len(self._codes[fact]) for fact in rule.facts]
+            sizes = [1 + len(known[fact]) for fact in rule.facts]
             weights = np.fromiter(rule.weights.values(), float, len(rule.weights))
             dense = math.prod(sizes) <= _MAX_DENSE
             self._tables.append(
@@ -46,7 +48,8 @@ class LevelTable:
 
     def votes(self, candidates: Candidates) -> Iterator[Votes]:
         """For each rule, what it adds to each candidate's score."""
-        codes = {fact: candidates.looked_up(fact, known) for fact, known in self._codes.items()}
+        codes = self._codebook.codes(candidates)
+        codes = {fact: candidates.spread(fact, each) for fact, each in codes.items()}
         for facts, table in zip(self._facts, self._tables, strict=True):
             yield table.look_up([codes[fact] for fact in facts])
 

@@ -39,11 +39,13 @@ class JapaneseSentence(NamedTuple):
         marks = [at for at, character in enumerate(self.text) if character not in BLANKS]
         marks.append(len(self.text))
         spans: list[list[tuple[int, int]]] = []
+        spaced = self.source is not None or len(marks) <= len(self.text)
         passed = 0
         for each in self.bunsetsu:
             spans.append([])
             for word in each.tokens:
-                start, size = marks[passed], len(without_blanks(word.surface))
+                letters = without_blanks(word.surface) if spaced else word.surface
+                start, size = marks[passed], len(letters)
                 passed += size
                 spans[-1].append((start, marks[passed - 1] + 1 if size else start))
         return spans
