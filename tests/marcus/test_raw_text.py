@@ -66,6 +66,7 @@ def test_lines_are_split_or_joined_as_asked(command, split, texts):
             "(1/2/03, 5:00-8:30) 猫が走る! shouldn't've",
             "( 1/2/03 , 5:00 - 8:30 ) 猫が走る ! should n't 've",
         ),
+        ("ewt", "(www.x.org/a_(b)), @ann #fun .5", "( www.x.org/a_(b) ) , @ann #fun .5"),
         ("atis", "I'd leave St. Louis at 5 o'clock", "I 'd leave St. Louis at 5 o'clock"),
     ],
 )

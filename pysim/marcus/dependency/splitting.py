@@ -19,7 +19,8 @@ _LONGEST_JOIN = 6
 _ADDRESS = re.compile(r"(\W*+)((?:\w+://|www\.|[\w.+%-]+@)(?:.*[\w/])?)(.*)")
 # Unicode's words, but times, dates, rows of one sign and scripts without spaces are left whole.
 _PIECE = r"""(?wsx)
-    (?<=\pL\.\pL)\.(?!\.\.) | [.?!]+ | [:;=]-?[()]
+    (?<=\pL\.\pL)\.(?!\.\.) | ^\.\d+\b | [.?!]+ | [:;=]-?[()] | \p{Regional_Indicator}{2}
+    | ^[\#@]\pL\w*
     | ([^\w"'“”‘’()\[\]\p{Extended_Pictographic}\p{Regional_Indicator}])\1+\b
     | .+?\b (?! (?<=\w)\w | (?<=\d)[-:/]\d | (?<=\d[-:/])\d )
 """
@@ -60,6 +61,8 @@ class WordSplitter:
         """The columns after the ID, for each word of some text that has no spaces."""
         if address := _ADDRESS.fullmatch(chunk):
             before, middle, after = address.groups()
+            if after.startswith(")") and middle.count("(") > middle.count(")"):
+                middle, after = middle + ")", after[1:]
             forms = [*self._joined(_pieces(before)), middle, *self._joined(_pieces(after))]
         elif chunk.isalpha() and not _CUT.search(chunk):
             forms = [chunk]
