@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from pysim.errors import ParsegateError
-from pysim.pages import asset, embed, page
 
 MAX_WORDS = 5000
 """The most words on a page, in all its sentences together."""
@@ -31,10 +30,14 @@ class Stepwise(ABC):
         return picture([self])
 
     def _repr_html_(self) -> str:
+        from pysim.pages import embed
+
         return embed(self.to_html())
 
 
 def picture(results: Iterable[Stepwise]) -> str:
+    from pysim.pages import asset, page
+
     shown, words = [], 0
     for result in results:
         shown.append(result)

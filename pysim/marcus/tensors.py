@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -37,6 +36,8 @@ def linear_tensors(layers: Sequence[Array], prefix: str = "") -> dict[str, Array
 
 
 def read_tensors(path: PathLike) -> dict[str, Array]:
+    import zipfile  # slow to import, and every command reads ACTIVATIONS
+
     place = Location(str(path))
     try:
         _check_size(Path(path).stat().st_size, place)

@@ -58,6 +58,8 @@ class Recipe:
             table = Feature(place, field, 0).table
             size = vocabulary.size(table)
             size = min(size, limits.get(table, size) + RESERVED)
+            if table == "label" and field.startswith("left"):
+                size = 1 + vocabulary.left_moves
             features.append(Feature(place, field, max(size // int(share or 1), min(size, _FEW))))
         return features
 

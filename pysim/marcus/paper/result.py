@@ -8,17 +8,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from string import punctuation
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pysim.forest.tree import Tree
 from pysim.marcus.page import FRAMES_SHOWN, RIVALS_SHOWN, Stepwise
 from pysim.marcus.paper.lexicon import MAX_WORDS, Code, Token, WordReading
 from pysim.marcus.paper.machine import FIRE, ROOT, Item, Run, run
 from pysim.marcus.paper.model import PaperModel, Verdict, strength
 from pysim.marcus.paper.rules import WINDOW, Op, PacketRule, members
 from pysim.wire.protocol import Status
+
+# Trees bring the whole grammar engine with them, which a treebank model should not wait for.
+if TYPE_CHECKING:
+    from pysim.forest.tree import Tree
 
 _WORDS_PER_UNKNOWN = 3
 
@@ -137,6 +140,8 @@ class Parse(Stepwise):
 
     @cached_property
     def tree(self) -> Tree | None:
+        from pysim.forest.tree import Tree
+
         if not self.accepted:
             return None
         names = self.model.grammar.names
@@ -158,6 +163,8 @@ class Parse(Stepwise):
         return nodes[ROOT]
 
     def word(self, position: int, role: str = "") -> Tree:
+        from pysim.forest.tree import Tree
+
         if not role:
             reading = self.reading(position)
             role = reading.names[0] if reading else "word"
