@@ -8,7 +8,9 @@ and routed with one seed; on the iCE40, LUT counts logic cells. No training seed
 used to choose a setting.
 
 Set MARCUS_PEER_PYTHON to a Python that has `ufal.udpipe` and `da4ml`, to measure them in the same
-run. UDPipe's model takes a quarter of an hour to train; UDPIPE_MODEL names a file to keep it in.
+run. UDPipe is told that each line is a sentence, and also gives lemmas. At its fastest, it cuts
+only at spaces and has no beam. It takes ten minutes to train; UDPIPE_MODEL names a file to keep
+its model in.
 """
 
 from __future__ import annotations
@@ -43,6 +45,10 @@ from tests.marcus.paper_cases import CASES, english, faults
 
 PEER_PYTHON = os.environ.get("MARCUS_PEER_PYTHON")
 TREEBANKS = {"atis": "UD_English-Atis", "ewt": "UD_English-EWT"}
+_UDPIPE_SETTINGS = {
+    "UDPipe on Atis, as it comes": {"reader": "tokenizer=presegmented", "beam": 5},
+    "UDPipe on Atis, at its fastest": {"reader": "horizontal", "beam": 1},
+}
 Rows = Iterator[list[object]]
 
 
@@ -119,7 +125,7 @@ def training(_: Path) -> Rows:
 
 
 def software(scratch: Path) -> Rows:
-    """Raw text to CoNLL-U; parser; dev LAS; s for dev; words/s on dev repeated to 1 million"""
+    """Raw text to CoNLL-U; parser; dev LAS; s for dev; s for dev repeated to 1 million words; words/s"""
     output = scratch / "out.conllu"
     for name in TREEBANKS:
         truth = read_treebank(split(name, "dev"))
@@ -132,23 +138,26 @@ def software(scratch: Path) -> Rows:
             model = Path(os.environ.get("UDPIPE_MODEL", scratch / "atis.udpipe"))
             if not model.exists():
                 peer("udpipe_train", train=split(name, "train"), model=model)
-            for title, beam in (("greedy", 1), ("its default beam", 5)):
-                commands[f"UDPipe on Atis, {title}"] = partial(
-                    peer, "udpipe_convert", model=model, beam=beam
-                )
+            for title, options in _UDPIPE_SETTINGS.items():
+                commands[title] = partial(peer, "udpipe_convert", model=model, **options)
         for title, command in commands.items():
             small = cpu_seconds(
-                partial(command, source=scratch / "dev.txt", target=output), repeats=2
+                partial(command, source=scratch / "dev.txt", target=output), repeats=5
             )
             found = [
                 Dependencies(None, s, [w.head for w in s.words], [w.deprel for w in s.words], [])
                 for s in read_treebank(output)
             ]
-            rate: object = ""
-            if "beam" not in title:
-                large = partial(command, source=scratch / "large.txt", target=output)
-                rate = copies * words / cpu_seconds(large, repeats=1)
-            yield [title, f"{score(truth, found).las:.2f}", small, rate]
+            large = partial(command, source=scratch / "large.txt", target=output)
+            # Numba compiles once after installing, and that is no part of a later command.
+            seconds = cpu_seconds(large, repeats=2 if title == name else 1)
+            yield [
+                title,
+                f"{score(truth, found).las:.2f}",
+                small,
+                seconds,
+                copies * words / seconds,
+            ]
 
 
 def _parse_file(model: str, source: Path, target: Path) -> None:

@@ -108,7 +108,7 @@ def small_model(recipe, hidden, tagger=True):
         each and replace(each, hidden=hidden, dimensions=dimensions)
         for each in (plan.parser, plan.tagger)
     )
-    return train(TOY, replace(plan, parser=parser, tagger=tagger, teachers=()))
+    return train(TOY, replace(plan, parser=parser, tagger=tagger))
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def read(path):
 
 def udpipe_train(train, model):
     """The tagger and parser have UDPipe's default settings, and the parser learns from guessed
-    tags. The tokenizer has only spaces to learn, and is faultless in a tenth of its epochs."""
+    tags. The tokenizer has only spaces to learn, and a tenth of its epochs is enough."""
     from ufal import udpipe
 
     examples, none = udpipe.Sentences(), udpipe.Sentences()
@@ -32,12 +32,12 @@ def udpipe_train(train, model):
     Path(model).write_bytes(data)
 
 
-def udpipe_convert(model, source, target, beam):
-    """As `udpipe --tag --parse --input horizontal` does: text is only split at spaces."""
+def udpipe_convert(model, source, target, reader, beam):
+    """As `udpipe --tag --parse` does. The `reader` is its tokenizer, or `horizontal` for spaces."""
     from ufal import udpipe
 
     loaded = udpipe.Model.load(model)
-    pipeline = udpipe.Pipeline(loaded, "horizontal", "", f"beam_search={beam}", "conllu")
+    pipeline = udpipe.Pipeline(loaded, reader, "", f"beam_search={beam}", "conllu")
     text = pipeline.process(Path(source).read_text(encoding="utf-8"))
     Path(target).write_text(text, encoding="utf-8")
 

@@ -201,7 +201,7 @@ def test_a_model_with_bad_settings_is_refused(change):
 
 @pytest.mark.parametrize(
     ("name", "folder", "las", "from_words", "size"),
-    [("atis", "Atis", 89.4, 88, 260_000), ("ewt", "EWT", 88.4, 82, 760_000)],
+    [("atis", "Atis", 89.4, 88.5, 260_000), ("ewt", "EWT", 88.4, 82, 760_000)],
 )
 def test_the_shipped_models_accuracy(corpus, name, folder, las, from_words, size):
     dev = corpus / f"UD_English-{folder}" / "dev.conllu.gz"

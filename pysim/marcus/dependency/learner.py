@@ -15,7 +15,6 @@ from pysim.marcus.dependency.recipes import Recipe
 from pysim.marcus.dependency.vocabulary import Feature
 
 _NOISE = 1 << 21
-_TRUST = 0.7
 
 
 class LabelledSteps(NamedTuple):
@@ -74,9 +73,9 @@ class Learner:
         real = FloatWeights(dict(zip(self.names, tables, strict=True)), layers)
         return Classifier.quantised(self.features, real, folded=self.recipe.folded)
 
-    def learn(self, batch: LabelledSteps, done: float, advice: Array | None = None) -> Array:
-        """Take one step toward the best outputs, and toward the odds that teachers give as
-        `advice`, when the share `done` of training is over. Returns the odds before the step."""
+    def learn(self, batch: LabelledSteps, done: float) -> Array:
+        """Take one step toward the best outputs, when the share `done` of training is over.
+        Returns the odds before the step."""
         tables = self.tables()
         groups = np.split(batch.values, np.cumsum(self.counts)[:-1], axis=1)
         parts = [t.take(g, axis=0).reshape(len(g), -1) for t, g in zip(tables, groups, strict=True)]
@@ -95,7 +94,7 @@ class Learner:
         odds /= odds.sum(axis=1, keepdims=True)
         wanted = odds * batch.best
         wanted /= wanted.sum(axis=1, keepdims=True)
-        error = odds - (wanted if advice is None else wanted + _TRUST * (advice - wanted))
+        error = odds - wanted
 
         weight_gradients: list[Array] = []
         bias_gradients: list[Array] = []

@@ -41,15 +41,15 @@ class Recipe:
         """The features, which know as many words and affixes as `max_bytes` leaves room for."""
 
         def needed(words: int) -> int:
-            return self._bytes(self.sized(vocabulary, words), outputs)
+            return self._bytes(self._sized(vocabulary, words), outputs)
 
         words = bisect_right(range(1, MAX_WORDS + 1), self.max_bytes, key=needed)
         if needed(words) > self.max_bytes:
             cause = f"this treebank's tags and labels alone need {needed(words):,} bytes"
             raise ParsegateError(f"{cause} in a network that may have {self.max_bytes:,}")
-        return self.sized(vocabulary, words)
+        return self._sized(vocabulary, words)
 
-    def sized(self, vocabulary: Vocabulary, words: int) -> list[Feature]:
+    def _sized(self, vocabulary: Vocabulary, words: int) -> list[Feature]:
         limits = {"word": words, "suffix": words // 3, "prefix": words // 12}
         features = []
         for text in self.features.split():
@@ -85,31 +85,27 @@ class Plan:
     folds: int = 0
     """If not 0, the parser also learns from guessed tags: each of this many parts of the treebank
     is tagged by a tagger that has seen only the rest."""
-    teachers: Sequence[Recipe] = ()
-    """Larger networks that are trained alongside, for the parser to imitate."""
-    students: int = 1
-    """How many parsers are trained if there is a dev set to choose among them."""
 
 
 _FAST_PARSER = Recipe(
     features="""
-        s0.word s1.word b0.word b1.word/2 s0.left_word/4 b0.left_word/4 s1.left_word/4
-        s0.tag s1.tag s2.tag b0.tag b1.tag b2.tag
-        s0.left_label s0.right_label s1.left_label s1.right_label b0.left_label
-        s0.distance
+        s0.word s1.word/2 b0.word b1.word/4 b2.word/8 s0.left_word/8 b0.left_word/8 s1.left_word/8
+        s0.tag s1.tag s2.tag b0.tag b1.tag b2.tag b3.tag
+        s0.left_label s0.right_label s1.left_label s1.right_label b0.left_label s0.left2_label
+        s0.distance s1.distance
     """,
     dimensions={"word": 32, "tag": 24, "label": 16, "distance": 8},
     hidden=(96,),
     folded=True,
     max_bytes=193_000,
-    epochs=40,
+    epochs=90,
     batch=256,
-    learning_rate=0.004,
-    weight_decay=0.05,
-    input_dropout=0.2,
-    hidden_dropout=0.1,
-    word_dropout=0.1,
-    sparsity=0.003,
+    learning_rate=0.006,
+    weight_decay=0.1,
+    input_dropout=0.35,
+    hidden_dropout=0.05,
+    word_dropout=0.05,
+    sparsity=0.0015,
 )
 _ACCURATE_PARSER = Recipe(
     features="""
@@ -144,11 +140,12 @@ _FAST_TAGGER = replace(
     dimensions={"word": 32, "suffix": 16, "shape": 8, "guess": 16},
     hidden=(32,),
     max_bytes=65_000,
-    epochs=20,
+    epochs=45,
     learning_rate=0.008,
-    input_dropout=0.15,
+    input_dropout=0.3,
     hidden_dropout=0.0,
     word_dropout=0.02,
+    sparsity=0.003,
 )
 _ACCURATE_TAGGER = replace(
     _ACCURATE_PARSER,
@@ -165,10 +162,9 @@ _ACCURATE_TAGGER = replace(
     hidden_dropout=0.1,
     word_dropout=0.04,
 )
-_TEACHER = replace(_FAST_PARSER, hidden=(192,), sparsity=0)
 
 PLANS = {
-    "fast": Plan(_FAST_PARSER, _FAST_TAGGER, 100, teachers=(_TEACHER, _TEACHER), students=4),
+    "fast": Plan(_FAST_PARSER, _FAST_TAGGER, 100),
     "accurate": Plan(_ACCURATE_PARSER, _ACCURATE_TAGGER, 500, folds=4),
 }
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -36,7 +35,7 @@ def train(
     seed: int = 0,
     progress: Callable[[str], None] = lambda _: None,
 ) -> DependencyModel:
-    """With `dev`, the parser is whichever student, in the last epochs, parses those best."""
+    """With `dev`, the parser is that of whichever of the last epochs parses those best."""
     course = Course(sentences, plan, seed)
     tagger = guesses = None
     if course.tagger_features:
@@ -44,16 +43,15 @@ def train(
         tagger = course.tagger()
         guesses = course.jackknife() if plan.folds else None
     best_las = 0.0
-    for epoch, students in enumerate(course.parsers(plan.students if dev else 1, guesses), 1):
+    for epoch, learner in enumerate(course.parser(guesses), 1):
         progress(f"epoch {epoch} of {plan.parser.epochs}")
         if epoch == plan.parser.epochs or (dev and epoch > _SETTLED * plan.parser.epochs):
-            for student in students:
-                model = DependencyModel(course.vocabulary, student.classifier(), tagger)
-                las = score(dev, parse_all(model, dev)).las if dev else 0
-                if dev:
-                    progress(f"epoch {epoch} of {plan.parser.epochs}: LAS {las:.2f}")
-                if las >= best_las:
-                    best_las, best = las, model
+            model = DependencyModel(course.vocabulary, learner.classifier(), tagger)
+            las = score(dev, parse_all(model, dev)).las if dev else 0
+            if dev:
+                progress(f"epoch {epoch} of {plan.parser.epochs}: LAS {las:.2f}")
+            if las >= best_las:
+                best_las, best = las, model
     return best
 
 
@@ -122,35 +120,20 @@ class Course:
             guesses.append(tagging.guess(self.tagger(part, 0.5), rows, lengths.tolist()))
         return np.asarray(self.vocabulary.first_guess + np.concatenate(guesses))
 
-    def parsers(self, count: int, guesses: Array | None) -> Iterator[list[Learner]]:
-        """Train `count` students, and give them after each epoch."""
-        recipe, random, vocabulary = self.plan.parser, self.parser_random, self.vocabulary
-        moves = len(vocabulary.labels)
-        students = [
-            Learner(recipe, self.parser_features, self.parts, moves, random) for _ in range(count)
-        ]
-        teachers = [
-            Learner(each, each.sized(vocabulary, len(vocabulary.words)), self.parts, moves, random)
-            for each in self.plan.teachers
-        ]
-        views = [self.parser_features, *(teacher.features for teacher in teachers)]
-        spans = list(pairwise(accumulate(map(len, views), initial=0)))
-        features = [feature for view in views for feature in view]
-        episodes = Episodes(self.sentences, vocabulary, features, guesses)
+    def parser(self, guesses: Array | None) -> Iterator[Learner]:
+        """Train the parser, and give it after each epoch."""
+        recipe, random, features = self.plan.parser, self.parser_random, self.parser_features
+        learner = Learner(recipe, features, self.parts, len(self.vocabulary.labels), random)
+        episodes = Episodes(self.sentences, self.vocabulary, features, guesses)
         for epoch in range(recipe.epochs):
             steps = 0
             for batch in episodes.epoch(self._batch_size(recipe), recipe.word_dropout, random):
                 steps += len(batch.values)
                 done = (epoch + steps / (2 * len(self.words))) / recipe.epochs
-                own, *others = (
-                    LabelledSteps(batch.values[:, a:b], batch.legal, batch.best) for a, b in spans
-                )
-                opinions = [t.learn(each, done) for t, each in zip(teachers, others, strict=True)]
-                advice = np.mean(opinions, axis=0) if opinions else None
-                odds, *_ = [student.learn(own, done, advice) for student in students]
+                odds = learner.learn(LabelledSteps(batch.values, batch.legal, batch.best), done)
                 exploring = random.random((len(odds), 1)) < (_EXPLORATION if epoch else 0)
                 batch.make((odds * (batch.best | exploring)).argmax(axis=1))
-            yield students
+            yield learner
 
     def _batch_size(self, recipe: Recipe) -> int:
         return min(recipe.batch, max(16, len(self.sentences) // 8))
