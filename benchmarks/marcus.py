@@ -125,7 +125,7 @@ def training(_: Path) -> Rows:
 
 
 def software(scratch: Path) -> Rows:
-    """Raw text to CoNLL-U; parser; dev LAS; s for dev; s for dev repeated to 1 million words; words/s"""
+    """Raw text to CoNLL-U; parser; dev LAS; s for dev; s for 1 million words of it; words/s"""
     output = scratch / "out.conllu"
     for name in TREEBANKS:
         truth = read_treebank(split(name, "dev"))
@@ -148,16 +148,14 @@ def software(scratch: Path) -> Rows:
                 Dependencies(None, s, [w.head for w in s.words], [w.deprel for w in s.words], [])
                 for s in read_treebank(output)
             ]
+            row: list[object] = [title, f"{score(truth, found).las:.2f}", small]
+            if title.endswith("as it comes"):  # which would take minutes
+                yield [*row, "", ""]
+                continue
             large = partial(command, source=scratch / "large.txt", target=output)
             # Numba compiles once after installing, and that is no part of a later command.
             seconds = cpu_seconds(large, repeats=2 if title == name else 1)
-            yield [
-                title,
-                f"{score(truth, found).las:.2f}",
-                small,
-                seconds,
-                copies * words / seconds,
-            ]
+            yield [*row, seconds, copies * words / seconds]
 
 
 def _parse_file(model: str, source: Path, target: Path) -> None:
