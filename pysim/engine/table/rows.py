@@ -64,7 +64,7 @@ class Table:
             return row
         live, held, pending, flags = state
         entry = kernels.MARK | self.row(state._replace(flags=0)) if held and flags else None
-        row = self._rows[state] = len(self.states) * STRIDE
+        row = len(self.states) * STRIDE
         if row == len(self.cells):
             self.cells = np.concatenate([self.cells, self.cells])
         cells = self.cells[row : row + STRIDE]
@@ -76,6 +76,7 @@ class Table:
             for where, value in ((kernels.FLAGS, flags), (kernels.FINAL_FLAGS, final)):
                 cells[where + 1], cells[where] = divmod(value, 1 << 32)
         self.states.append(state)
+        self._rows[state] = row  # last, so that Ctrl-C leaves no row half made
         return row
 
     def learn(self, row: int, byte: int, beneath: int) -> None:
@@ -88,7 +89,7 @@ class Table:
         held, action = self._moved(step, held)
         after = RowState(step.live, held, *self._tags(step.live, pending))
         entry = self.row(after) | action if step.live else kernels.DEAD
-        if entry == row:
+        if entry == row and step.op == StackOp.KEEP:
             entry |= self._run_action(row, live)
         elif entry < ACTION and not alike & ~UTF8_LEADS and self._has_text_runs(live, pending):
             entry |= kernels.SKIP_TEXT
