@@ -23,6 +23,7 @@ from pysim.grammar.sentences import (
     SentenceLike,
     encode,
     plain_tokens,
+    terminated,
     text_bytes,
 )
 from pysim.wire.protocol import Status
@@ -176,7 +177,7 @@ class Judge:
         if not rest:
             return done
         try:
-            found = self._by_network(_joined(rest))
+            found = self._by_network(terminated(rest, "\n"))
         except TypeError:
             found = bytearray()
         if len(found) != len(rest):  # or some hold a line feed
@@ -263,9 +264,3 @@ def _with_fields(parts: Iterable[Judged]) -> Judged:
 
 def _size(sentence: SentenceLike | Encoded) -> int:
     return 1 + length_hint(sentence.sentence if isinstance(sentence, Encoded) else sentence)
-
-
-def _joined(sentences: Sequence[Any]) -> bytes:
-    if isinstance(sentences[0], bytes):
-        return b"\n".join([*sentences, b""])
-    return text_bytes("\n".join([*sentences, ""]))

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from operator import length_hint
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.model import Alphabet, Sentence
@@ -178,6 +178,15 @@ def _byte(choice: object, location: Location | None) -> int:
 def text_bytes(text: str) -> bytes:
     """UTF-8. A lone surrogate becomes bytes that no strict UTF-8 grammar accepts."""
     return text.encode(errors="surrogatepass")
+
+
+def terminated(sentences: Sequence[Any], end: str) -> bytes:
+    """Each with `end` after it. Raises TypeError unless all are text, or all bytes."""
+    if sentences and isinstance(sentences[0], str):
+        return text_bytes(end.join([*sentences, ""]))
+    if not set(map(type, sentences)) <= {bytes, bytearray}:  # `join` takes any array's memory
+        raise TypeError("expected only text, or only bytes")
+    return end.encode().join([*sentences, b""])
 
 
 def token_name(alphabet: Alphabet, token: int) -> str:

@@ -2,10 +2,13 @@
 
 import json
 import random
+import sys
+from array import array
 from concurrent.futures import ThreadPoolExecutor
-from itertools import compress
+from itertools import compress, product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from benchmarks import workloads
@@ -72,6 +75,14 @@ def test_the_table_stops_where_the_general_parser_does(path):
             assert_same_stop(parser, text)
 
 
+def test_a_push_that_leads_back_to_its_own_row_is_no_run():
+    parser = loads(
+        's = ")" any [u t]\nt = "(" t ")" / "a"\nu = any *%x00-61\nany = %x20-7e', "abnf"
+    )
+    for text in product(b"()ab", repeat=5):
+        assert_same_stop(parser, b")" + bytes(text))
+
+
 def test_skipping_finds_every_fault_in_utf8_at_every_place():
     parser = load(JSON)
     edges = [0x1F, 0x22, 0x41, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xC1, 0xC2, 0xDF]
@@ -111,18 +122,52 @@ def test_batches_of_every_form_equal_the_general_parser(threads, monkeypatch):
         [b"ab", b"", b"\xff"],
         ["a", "é", "\ud800"],
         ["a" * 7, "b" * 7, "c" * 8],
-        [b"a", bytearray(b"b"), memoryview(b"c")],
+        [b"a", bytearray(b"b"), b"c"],
         ("a", "b", "c"),
     ],
-    ids=["ascii", "bytes", "other text", "no room", "buffers", "tuple"],
+    ids=["ascii", "bytes", "other text", "no room", "bytearray", "tuple"],
 )
 def test_joining_gives_each_sentences_bytes_and_a_nul(texts):
     data = [text_bytes(text) if isinstance(text, str) else bytes(text) for text in texts]
     for part in (range(3), range(1, 3), range(1, 2)):
         assert joined(texts, part, 12).tobytes() == b"".join(data[i] + b"\0" for i in part)
-    for odd in (None, 5, b"a" if isinstance(texts[0], str) else "a"):
+    for odd in (None, 5, memoryview(b"a"), b"a" if isinstance(texts[0], str) else "a"):
         with pytest.raises(TypeError):
             joined([texts[0], odd], range(2), 12)
+
+
+@pytest.mark.parametrize("has_table", [False, True])
+def test_a_batch_takes_no_arrays_memory_for_its_bytes(has_table):
+    class Overstated(bytes):
+        def __len__(self):
+            return 5000
+
+    parser = load(JSON)
+    assert not has_table or machine_of(parser)
+    assert parser.accepts_many([b"1", array("i", b"1\0\0\0"), memoryview(b"2")]) == [True] * 3
+    assert parser.accepts_many([Overstated(b"1\0"), Overstated(b"1"), b"1"]) == [False, True, True]
+    with pytest.raises(ParsegateError, match="text, bytes or a list"):
+        parser.accepts_many([np.array([49, 50]), b"1"])
+
+
+def test_a_batch_leaves_no_utf8_copy_in_a_document():
+    parser, text = load(JSON), '"' + "é" * 1000 + '"'
+    size = sys.getsizeof(text)
+    assert machine_of(parser) and parser.accepts_many([text]) == [True]
+    assert sys.getsizeof(text) == size
+
+
+def test_the_table_is_right_after_an_interrupt_in_learning(monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    parser, texts = load(JSON), documents(20)
+    machine = machine_of(parser)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(type(machine.table.tagged), "final_flags", interrupt)
+        machine.accepts(b"[1]")
+    assert machine.accepts(b"1") and not machine.accepts(b"[")
+    assert list(map(machine.accepts, texts)) == general(parser, texts)
 
 
 def test_the_length_limit_holds_in_a_batch():

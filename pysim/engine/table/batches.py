@@ -50,7 +50,10 @@ def _judged(machine: TableMachine, texts: Sequence[Any], part: range, max_len: i
     except TooManyError:  # some hold the separator themselves
         some = texts[part.start : part.stop]
         sizes = map(len, map(text_bytes, some) if isinstance(some[0], str) else some)
-        return machine.judge(data, np.cumsum(np.fromiter(sizes, np.int64) + 1) - 1, max_len)
+        ends = np.cumsum(np.fromiter(sizes, np.int64) + 1) - 1
+    if ends[-1] != len(data) - 1:  # the kernel checks no bounds, and the list may have changed
+        raise TypeError("the lengths do not fit the bytes")
+    return machine.judge(data, ends, max_len)
 
 
 def judge_lines(machine: TableMachine, data: bytes, max_len: int, threads: int) -> Iterator[Judged]:

@@ -15,7 +15,7 @@ from numba import types
 
 from pysim.engine.jit import kernel
 from pysim.engine.table.kernels import ACCEPT, Bytes, Offsets
-from pysim.grammar.sentences import text_bytes
+from pysim.grammar.sentences import terminated
 
 
 def _external(name: str, arguments: int) -> Any:
@@ -54,15 +54,15 @@ def _extend(found: int, statuses: Bytes, true: int, false: int) -> bool:
 
 def joined(sentences: Sequence[Any], part: range, usual_size: int) -> Bytes:
     """Each with a NUL after it. Raises TypeError unless all of the part are text, or all bytes."""
-    is_text = isinstance(sentences[part.start], str)
-    if type(sentences) is list:
+    first = sentences[part.start]
+    is_text = isinstance(first, str)
+    if type(sentences) is list and (not is_text or first.isascii()):
         data = np.empty(2 * usual_size, np.uint8)
         scratch = np.empty(1, np.intp)
         size = _join(id(sentences), part.start, part.stop, is_text, data, scratch)
         if size >= 0:
             return data[:size]
-    some: list[Any] = [*sentences[part.start : part.stop], "" if is_text else b""]
-    return np.frombuffer(text_bytes("\0".join(some)) if is_text else b"\0".join(some), np.uint8)
+    return np.frombuffer(terminated(sentences[part.start : part.stop], "\0"), np.uint8)
 
 
 @_kernel_with_gil
@@ -78,7 +78,7 @@ def _join(
             _clear_error()
             return -1
         size = scratch[0] if is_text else _size(item)
-        # Other text would keep its UTF-8 for as long as it lives.
+        # Other text keeps its UTF-8 for as long as it lives, so the first such is the last.
         if at + size >= len(data) or (is_text and _characters(item) != size):
             return -1
         _copy(start + at, source, size + 1)  # CPython ends both kinds with a NUL
