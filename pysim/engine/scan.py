@@ -101,7 +101,7 @@ class Scanner:
 
     def _by_automaton(self, tokens: Sequence[int]) -> list[Match]:
         if not self._is_current:
-            self._live = {}
+            self._live, self._sparse = {}, None  # which would miss these tokens
             deque(self._one_by_one(self._recent), maxlen=0)
         return list(self._one_by_one(tokens))
 

@@ -184,6 +184,17 @@ def test_long_matches_are_found_by_every_way_of_scanning(seed, monkeypatch):
     assert list(itertools.chain(*pieces)) == expected
 
 
+def test_a_scan_may_leave_the_sparse_kernel_and_return(monkeypatch):
+    grammar = grammar_from_text('s = "(" *s ")"', "abnf")
+    monkeypatch.setattr(batch.BatchEngine, "can_scan", lambda *_: False)
+    monkeypatch.setattr(Scanner, "_steps_per_token", lambda _: 1000)
+    scanner, found = Scanner(grammar, 9), []
+    for piece, pays in [(b"((", True), (b")", False), (b")", True)]:
+        monkeypatch.setattr(scanner, "_kernels_pay", lambda _, pays=pays: pays)
+        found += scanner.feed(piece)
+    assert found == [(3, 2), (4, 4)]
+
+
 @pytest.mark.parametrize(
     "text",
     [
