@@ -34,13 +34,27 @@ class _Loader:
 
 
 class _QuickCache(FunctionCache):
+    """It only saves time, so no fault in its files is an error."""
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             found = super().load_overload(sig, _Loader(target_context))
-        except (AttributeError, ImportError):  # an older version's entry names a type that is gone
-            self.flush()
+        except Exception:  # a file is damaged, or names a type that is gone
+            self._forget()
             return None
         return found and found._replace(target_context=target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError:  # the index is written first, and may now name an older version's code
+            self._forget()
+
+    def _forget(self) -> None:
+        try:
+            self.flush()
+        except OSError:
+            self.disable()
 
 
 def kernel(function: F, nogil: bool = True, **options: Any) -> F:

@@ -196,3 +196,25 @@ def test_kernels_compile_again_where_the_cache_names_a_type_that_is_gone(tmp_pat
         with monkeypatch.context() as version:
             version.setitem(globals(), name, pair)
             assert jit.kernel(lambda given: given.left + given.right)(pair(1, 2)) == 3
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_kernels_compile_again_where_the_cache_is_damaged(suffix, tmp_path, monkeypatch):
+    def add_one(x):
+        return x + 1
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    jit.kernel(add_one)(1)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(path.read_bytes()[:40])
+    assert jit.kernel(add_one)(1) == 2
+    assert (again := jit.kernel(add_one))(1) == 2 and again.stats.cache_hits
+
+
+def test_kernels_run_where_the_caches_disk_is_full(tmp_path, monkeypatch):
+    def refuse(*args):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(numba.core.caching.IndexDataCacheFile, "_open_for_write", refuse)
+    assert jit.kernel(lambda x: x + 1)(1) == 2
