@@ -3,13 +3,15 @@
 Rates are MB/s of CPU time on one core: the best of several runs on the same input, after one run to
 warm up, for peers and Parsegate alike. Every peer's verdicts must equal ours, also on spoilt input.
 "First call" is a new process's `load` and first call, with Numba's loading and the grammar's
-compiling, but with the kernels already in Numba's cache.
+compiling, but with the kernels already in Numba's cache. Filling that takes seconds more, once.
 
 Ragel and re2c are Debian's, built by `cc -O3 -march=native` from grammars written by hand, which
 check UTF-8 and keep a stack. They get the URIs as one buffer of lines, and give a list of bools.
 orjson also builds objects. llguidance validates byte tokens that are prepared beforehand. Lark's
 tree has a node for each value; ours has RFC 8259's rules, so two or more for each character.
-In ours, a node with one child or none gets its list of `children` when that is first read.
+In ours, a node with one child or none gets its list of `children` when that is first read, so a
+second column also reads them all. Parsegate pauses Python's cycle collector while it builds a tree,
+and Lark does not, so Lark is also timed with it paused. Lark's trees are timed but not compared.
 The corpus has only 109 TOML files and 7 SIP messages, which are drawn at random to fill the input.
 Two threads are timed by the wall clock, so that table needs a quiet machine.
 Name tables as arguments to run only those.
@@ -36,6 +38,8 @@ from benchmarks.measure import EXAMPLES, corpus, cpu_seconds, print_tables
 from benchmarks.peers import validators
 from benchmarks.software import Row, command_row
 from parsegate.parser import Parser, load, loads
+from pysim.forest import Tree
+from pysim.grammar.collector import collector_paused
 
 GRAMMARS = {
     "JSON": ("abnf/rfc8259_json.abnf", None),
@@ -157,6 +161,15 @@ def capture_rows() -> Iterator[Row]:
         yield [grammar, ", ".join(rules), len(job().spans), *rates, first]
 
 
+@collector_paused()
+def with_all_lists(tree: Tree) -> Tree:
+    waiting = [tree]
+    while waiting:
+        if type(part := waiting.pop()) is Tree:
+            waiting += part.children
+    return tree
+
+
 def tree_rows() -> Iterator[Row]:
     lark = validators.lark_tree()
 
@@ -175,11 +188,12 @@ def tree_rows() -> Iterator[Row]:
         path, _ = GRAMMARS["JSON"]
         result = load(corpus() / path).parse
         result(text)
-        jobs = [lark, lambda t, parse=result: parse(t).tree]
+        jobs = [lark, lark and collector_paused()(lark), lambda t, parse=result: parse(t).tree]
+        jobs.append(lambda t, parse=result: with_all_lists(parse(t).tree))
         jobs.append(lambda t, parse=result: parse(t).spans_of("string"))
         runs = [[seconds(job, text) for _ in range(3)] if job else [] for job in jobs]
         rates = [len(text) / 1e6 / min(each[1:]) if each else "missing" for each in runs]
-        yield [name, *rates, runs[1][0]]
+        yield [name, *rates, runs[2][0]]
 
 
 def command_rows() -> Iterator[Row]:
@@ -257,7 +271,15 @@ TABLES = {
     ),
     "trees": (
         "RFC 8259 trees and spans, MB/s",
-        ["Document", "Lark LALR", "Tree", "`--report string`", "A parser's first tree, s"],
+        [
+            "Document",
+            "Lark LALR",
+            "Lark, collector paused",
+            "Tree",
+            "Tree, all `children` read",
+            "`--report string`",
+            "A parser's first tree, s",
+        ],
         tree_rows,
     ),
     "command": ("`parse`, start-up included", ["Run", "Seconds", "Peak MB"], command_rows),
