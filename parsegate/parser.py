@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from pysim.engine import longest_matches
 from pysim.engine.choice import PROGRAM_WEIGHT
-from pysim.engine.judge import Judge
+from pysim.engine.dispatch import Dispatcher
 from pysim.errors import Diagnostic, ParsegateError
 from pysim.forest import Forest
 from pysim.grammar.checks import warnings
@@ -54,7 +54,7 @@ class Parser:
         self.repair = repair
         self.max_len = max_len
         self._weight = 1 if one_off else PROGRAM_WEIGHT
-        self._judge = Judge(grammar, max_len, threads or 0, self._weight)
+        self._dispatcher = Dispatcher(grammar, max_len, threads or 0, self._weight)
 
     @property
     def warnings(self) -> Sequence[Diagnostic]:
@@ -62,12 +62,12 @@ class Parser:
         return warnings(self.grammar)
 
     def accepts(self, sentence: SentenceLike | Encoded) -> bool:
-        return self._judge.status(sentence) is _ACCEPT
+        return self._dispatcher.status(sentence) is _ACCEPT
 
     def parse(self, sentence: SentenceLike | Encoded) -> Result:
         if self.repair:  # as tokens, it never waits for the batch engine to load
             sentence = encode(self.grammar.alphabet, sentence)
-        result = Result(self.grammar, sentence, self._judge.status(sentence))
+        result = Result(self.grammar, sentence, self._dispatcher.status(sentence))
         return self._repaired(result) if self.repair else result
 
     def _repaired(self, result: Result) -> Result:
@@ -85,14 +85,15 @@ class Parser:
     def accepts_many(self, sentences: Iterable[SentenceLike | Encoded]) -> list[bool]:
         """The verdict on each sentence."""
         if isinstance(sentences, list):
-            return self._judge.verdicts(sentences)
-        return list(itertools.chain.from_iterable(map(self._judge.verdicts, in_chunks(sentences))))
+            return self._dispatcher.verdicts(sentences)
+        chunks = map(self._dispatcher.verdicts, in_chunks(sentences))
+        return list(itertools.chain.from_iterable(chunks))
 
     def accepts_lines(self, data: bytes) -> list[bool]:
         """The verdict on each line, blank ones too, without making an object for any."""
         if not isinstance(data, bytes):
             raise ParsegateError("expected the lines as one `bytes`")
-        return self._judge.line_verdicts(data)
+        return self._dispatcher.line_verdicts(data)
 
     def capture(self, sentences: Iterable[SentenceLike | Encoded], *rules: str) -> Captures:
         """The verdicts on many sentences, and their fields of each `RULE` or `PARENT/RULE`."""
@@ -100,7 +101,7 @@ class Parser:
 
         if not isinstance(sentences, list):
             sentences = list(itertools.chain.from_iterable(in_chunks(sentences)))
-        return Captures(self.grammar, self._judge, sentences.copy(), rules)
+        return Captures(self.grammar, self._dispatcher, sentences.copy(), rules)
 
     def begin(self) -> Feed:
         """Begin a sentence that comes in pieces: `feed` it each, and then `finish` it."""
@@ -129,7 +130,7 @@ class Parser:
     ) -> Iterator[tuple[Sequence[SentenceLike | Encoded], bytes]]:
         """Chunks with their statuses, which stop short before an error."""
         for chunk in in_chunks(sentences):
-            statuses, error = judged(self._judge, chunk, bulk)
+            statuses, error = judged(self._dispatcher, chunk, bulk)
             yield chunk, statuses
             if error:
                 raise error
@@ -157,15 +158,15 @@ class Parser:
 
 
 def judged(
-    judge: Judge, sentences: Sequence[SentenceLike | Encoded], bulk: bool = False
+    dispatcher: Dispatcher, sentences: Sequence[SentenceLike | Encoded], bulk: bool = False
 ) -> tuple[bytes, ParsegateError | None]:
     """The statuses of the sentences before the first bad one, and the error in that."""
     with suppress(ParsegateError):
-        return judge.statuses(sentences, bulk=bulk), None
+        return dispatcher.statuses(sentences, bulk=bulk), None
     statuses = bytearray()
     for sentence in sentences:
         try:
-            statuses.append(judge.status(sentence))
+            statuses.append(dispatcher.status(sentence))
         except ParsegateError as error:
             place = sentence.location if isinstance(sentence, Encoded) else None
             return bytes(statuses), ParsegateError(error.message, error.location or place)

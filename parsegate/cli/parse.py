@@ -17,7 +17,7 @@ from parsegate.cli.options import (
     load_grammar,
 )
 from parsegate.parser import Parser, judged
-from pysim.engine.judge import Judge
+from pysim.engine.dispatch import Dispatcher
 from pysim.engine.tables import tables_for
 from pysim.errors import Location, ParsegateError
 from pysim.grammar.captures import rule_paths
@@ -78,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Printer) -> bool:
     """Plain lines, judged in bulk. Returns whether all were accepted."""
-    judge, alphabet = Judge(grammar, args.max_len, args.threads or 0), grammar.alphabet
+    dispatcher, alphabet = Dispatcher(grammar, args.max_len, args.threads or 0), grammar.alphabet
     if args.input and Path(args.input).is_file():
         tables_for(grammar).expect(
             Path(args.input).stat().st_size, rule_paths(grammar, args.capture)
@@ -95,8 +95,8 @@ def _print_lines(args: argparse.Namespace, grammar: Grammar, printer: results.Pr
         if args.capture:
             from parsegate.cli.parse_fields import brief_texts
 
-            captured = brief_texts(args, grammar, judge, sentences, numbers)
-        statuses, error = (captured[0], None) if captured else judged(judge, sentences)
+            captured = brief_texts(args, grammar, dispatcher, sentences, numbers)
+        statuses, error = (captured[0], None) if captured else judged(dispatcher, sentences)
         if error:
             place = block.location._replace(line=numbers[len(statuses)])
             error = ParsegateError(error.message, place)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from json.encoder import encode_basestring_ascii as quoted
 
 from parsegate.cli.results import shown
-from pysim.engine.judge import Judge
+from pysim.engine.dispatch import Dispatcher
 from pysim.errors import ParsegateError
 from pysim.grammar.captures import path_name, rule_paths
 from pysim.grammar.model import Grammar
@@ -21,7 +21,7 @@ _LABELS = [status.label for status in sorted(Status)]
 def brief_texts(
     args: argparse.Namespace,
     grammar: Grammar,
-    judge: Judge,
+    dispatcher: Dispatcher,
     lines: Sequence[bytes],
     numbers: Sequence[int],
 ) -> tuple[bytes, list[str]] | None:
@@ -30,7 +30,7 @@ def brief_texts(
         return None
     paths = rule_paths(grammar, args.capture)
     try:
-        found = judge.fields(lines, paths)
+        found = dispatcher.fields(lines, paths)
     except ParsegateError:  # which is located by judging the lines one by one
         return None
     if not found:

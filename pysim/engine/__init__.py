@@ -1,8 +1,8 @@
 """The software parser, whose verdicts the hardware is checked against.
 
 `automaton` judges a sentence of any grammar. `table` runs the pushdown core's automaton over bytes,
-and `batch` judges many short sentences bit-parallel; `choice` says when. `chart` keeps the
-positions from which forests are built, and `columns` is the chart without them.
+and `batch` judges many short sentences bit-parallel. `dispatch` picks one, as `choice` says.
+`chart` keeps the positions from which forests are built, and `columns` is the chart without them.
 
 - `automaton` is deterministic, and built as far as the input leads; its states are Earley columns
   without positions. A step taken before is one look-up. It also gives the reasons.

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
-from pysim.engine.judge import Judge, Sentences
+from pysim.engine.dispatch import Dispatcher, Sentences
 from pysim.grammar.captures import path_name, rule_paths
 from pysim.grammar.collector import collector_paused
 from pysim.grammar.model import Grammar
@@ -31,13 +31,14 @@ class Captures:
     """
 
     def __init__(
-        self, grammar: Grammar, judge: Judge, sentences: Sentences, rules: Sequence[str]
+        self, grammar: Grammar, dispatcher: Dispatcher, sentences: Sentences, rules: Sequence[str]
     ) -> None:
         self._grammar, self._sentences = grammar, sentences
         paths = rule_paths(grammar, rules)
         self.rules = [path_name(grammar, path) for path in paths]
-        found = judge.fields(sentences, paths)
-        self._statuses, self.spans = found or self._one_by_one(judge.statuses(sentences), rules)
+        found = dispatcher.fields(sentences, paths)
+        found = found or self._one_by_one(dispatcher.statuses(sentences), rules)
+        self._statuses, self.spans = found
 
     def _one_by_one(self, statuses: bytes, rules: Sequence[str]) -> tuple[bytes, Offsets]:
         import numpy as np

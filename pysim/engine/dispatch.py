@@ -40,7 +40,7 @@ T = TypeVar("T")
 Sentences = Sequence[SentenceLike | Encoded]
 
 
-class Judge:
+class Dispatcher:
     """Statuses in bulk are returned as bytes, one `Status` value for each sentence."""
 
     @collector_paused()
