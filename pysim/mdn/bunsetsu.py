@@ -35,6 +35,7 @@ _NOUNS, _PREDICATES, _BREAKS, _ENDS = range(4)  # the kinds of head that modifie
 _NOUNS_AND_PRONOUNS = frozenset({NOUN, PRONOUN})
 _PREDICATE_WORDS = INFLECTED - {AUXILIARY}
 _LONG_UNITS = _NOUNS_AND_PRONOUNS | _PREDICATE_WORDS
+_ANY_WORD = "〇"  # not empty, or the comma within 1,000円 would seem to end it
 _FOCUS = frozenset({"は", "も", "こそ", "さえ", "しか", "だけ", "のみ", "など", "すら"})
 _COORDINATING_PARTICLES = ("と", "や", "とか", "か")
 COORDINATORS = ("または", "又は", "および", "及び", "あるいは", "もしくは", "並びに", "かつ")
@@ -89,7 +90,7 @@ class Bunsetsu:
         unspelt = role in _NOUNS_AND_PRONOUNS or (
             role in _PREDICATE_WORDS and tail and tail[0].role in FUNCTION_WORDS
         )
-        skeleton = (("", "", pos, role) if unspelt else head, *tail)
+        skeleton = ((_ANY_WORD, _ANY_WORD, pos, role) if unspelt else head, *tail)
         lead: list[Morpheme] = []
         if at:
             before = tokens[:at]
