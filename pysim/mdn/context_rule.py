@@ -75,15 +75,18 @@ class ContextRule:
     def votes(self, candidates: Candidates) -> NDArray[np.float64]:
         *ends, pairs = self.vocabulary.rows(candidates)
         modifiers, heads = map(self._sum, ends)
+        # Sums in single precision would vary with the batch, by enough to change a drive.
+        weights, output = self.hidden.astype(float), self.output.astype(float)
         votes = np.empty(len(candidates))
         for start in range(0, len(votes), _BLOCK):
             block = slice(start, start + _BLOCK)
             units = self._sum(pairs[:, block])
-            units += modifiers[candidates.modifier[block]] + heads[candidates.head[block]]
-            hidden = np.maximum(units, 0, dtype=np.float32) @ self.hidden[:-1] + self.hidden[-1]
-            votes[block] = np.maximum(hidden, 0) @ self.output
-        # Sums in single precision vary with the batch, in digits that must not settle a tie.
-        return votes.round(3)
+            units += modifiers.take(candidates.modifier[block], axis=0)
+            units += heads.take(candidates.head[block], axis=0)
+            hidden = np.maximum(units, 0, out=units).astype(float) @ weights[:-1]
+            hidden += weights[-1]
+            votes[block] = np.maximum(hidden, 0, out=hidden) @ output
+        return votes.round(3)  # so that the last digits cannot settle a tie
 
     def _sum(self, rows: Integers) -> NDArray[np.int16]:
         total: NDArray[np.int16] = self._wide.take(rows[0], axis=0)
