@@ -9,6 +9,9 @@ Settings were chosen on folds of train. The level rules are fitted without regar
 "Bunsetsu given" also gives the gold words, lemmas and parts of speech. From raw text, gold bunsetsu
 are matched by character position. Each parser gets a new process and one thread, warms up on 500
 sentences of train, and then sees dev once; the best of three such turns counts.
+The comparison favours Parsegate in two ways. `gsd` was trained on this treebank, and GiNZA on
+another, BCCWJ. And GiNZA gives every word a head and a relation, while Parsegate gives each
+bunsetsu a head; "attachments" adds its relation and the rules that decided it.
 Set GINZA_PYTHON to a Python that has `ginza` and `ja-ginza`, to measure GiNZA in the same run.
 """
 
@@ -25,10 +28,10 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.mdn_timing import Unit
 from benchmarks.measure import corpus, cpu_seconds, print_tables
+from benchmarks.peers.mdn_peers import Unit
 from parsegate import mdn
-from pysim.mdn.model import DATA, SHIPPED
+from pysim.mdn.model import DATA
 from pysim.mdn.scoring import every_mark, marks, percent
 from pysim.mdn.sentences import Example, read_examples
 from pysim.mdn.training import train
@@ -108,10 +111,11 @@ def raw_text_rows() -> Iterator[Sequence[object]]:
     examples = read_examples(treebank("dev"))
     texts = [example.sentence.text for example in examples]
     warm_up = [each.text for each in islice(mdn.read_sentences(treebank("train")), WARM_UP)]
-    pythons = {"ginza": os.environ.get("GINZA_PYTHON")} | dict.fromkeys(SHIPPED, sys.executable)
+    ours = ("gsd heads", "gsd attachments", "paper heads")
+    pythons = {"ginza": os.environ.get("GINZA_PYTHON")} | dict.fromkeys(ours, sys.executable)
     turns: dict[str, list[dict]] = {name: [] for name, python in pythons.items() if python}
     for name in [*turns] * TURNS:
-        code = f"from benchmarks.mdn_timing import take_turn; take_turn({name!r})"
+        code = f"from benchmarks.peers.mdn_peers import take_turn; take_turn({name!r})"
         output = subprocess.check_output(
             [pythons[name], "-c", code],
             input=json.dumps([warm_up, texts]).encode(),

@@ -26,28 +26,32 @@ class Ginza:
 
 
 class Parsegate:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, wanted: str) -> None:
+        """An analysis works out only what is asked of it: `heads`, or `attachments`."""
         from parsegate import mdn
 
         self._parse_all, self._model = mdn.parse_all, mdn.load_model(model)
-        self.name = f"Parsegate, {model}"
+        self._wanted = wanted
+        self.name = f"Parsegate, {model}, {wanted}"
 
     def parse(self, texts: list[str]) -> list:
-        return [(each, each.heads) for each in self._parse_all(texts, self._model)]
+        analyses = list(self._parse_all(texts, self._model))
+        for each in analyses:
+            getattr(each, self._wanted)
+        return analyses
 
-    def units(self, parsed) -> list[Unit]:
+    def units(self, analysis) -> list[Unit]:
         """Each bunsetsu points at the main word of its head."""
-        analysis, heads = parsed
         places = analysis.offsets
         words = zip(analysis.problem.sentence.bunsetsu, places, strict=True)
         targets = [analysis.text.rfind(each.head.surface, *place) for each, place in words]
-        return [(*places[at], targets[head or at]) for at, head in enumerate(heads)]
+        return [(*places[at], targets[head or at]) for at, head in enumerate(analysis.heads)]
 
 
 def take_turn(name: str) -> None:
     """Reads the sentences to warm up on, and those to time. Writes CPU seconds and the parses."""
     warm_up, texts = json.load(sys.stdin)
-    parser = Ginza() if name == "ginza" else Parsegate(name)
+    parser = Ginza() if name == "ginza" else Parsegate(*name.split())
     parser.parse(warm_up[:1])
     first = time.process_time()
     parser.parse(warm_up[1:])
