@@ -135,7 +135,8 @@ def _parse(args: argparse.Namespace) -> int:
     encoding = input_encoding(args) or "utf-8"
     model = _model(args)
     # Whoever feeds a pipe or a terminal may be waiting for each answer.
-    live = args.interactive or not os.path.isfile(args.input or "-")  # noqa: PTH113
+    source = 0 if args.input in (None, "-") else args.input
+    live = args.interactive or not os.path.isfile(source)  # noqa: PTH113
     engine = {"engine": args.engine, "nodes": args.nodes, "batch": 1 if live else BATCH}
     engine["port"] = port_from(args)
     sentences = mdn.read_sentences(args.input, encoding) if args.text is None else [args.text]

@@ -1,4 +1,6 @@
 import json
+import select
+import subprocess
 import sys
 import unicodedata
 
@@ -106,6 +108,15 @@ def test_a_result_does_not_depend_on_its_batch():
     assert [each.to_json() for each in mdn.parse_all(texts)] == [
         mdn.parse(text).to_json() for text in texts
     ]
+
+
+def test_a_pipe_is_answered_line_by_line():
+    command = [sys.executable, "-m", "parsegate", "mdn", "parse", "--json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write("犬が走る\n".encode())
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 120)[0]
+        assert json.loads(process.stdout.readline())["heads"] == [1, None]
 
 
 def test_results_come_before_the_error_of_a_later_sentence():
