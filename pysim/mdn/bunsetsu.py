@@ -152,6 +152,12 @@ class Shape:
         self.light = self._is_light()
         self.seeks, self.suitable = self._seeks(), self._suitable()
 
+    @property
+    def is_plain_noun(self) -> bool:
+        """A noun that is no predicate, and cannot act as an adverb as 昨日 and 3回 can."""
+        is_adverbial = self.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
+        return self.kind == "noun" and not self.is_predicate and not is_adverbial
+
     def _is_light(self) -> bool:
         """A bare adjective before a noun or a verb, which seldom takes a phrase."""
         return (
@@ -194,10 +200,7 @@ class Shape:
             return "genitive"
         if self.kind == "conjunction":
             return "coordinate" if self._text.startswith(COORDINATORS) else "conjunction"
-        is_adverbial = self.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
-        if self.kind == "noun" and not self.is_predicate and not is_adverbial:
-            return "coordinate"
-        return "adverbial" + comma
+        return "coordinate" if self.is_plain_noun else "adverbial" + comma
 
     def _form(self, final: Morpheme) -> str:
         if self.last:

@@ -11,7 +11,7 @@ import numpy as np
 
 from pysim.fixed import Integers
 from pysim.mdn.bunsetsu import TOPIC, Bunsetsu
-from pysim.mdn.facts import OF_HEAD, OF_MODIFIER, Context, FactColumn, numbered
+from pysim.mdn.facts import OF_HEAD, Context, FactColumn, numbered
 from pysim.mdn.lexicon import DEEP_CASES, CaseLexicon, Filling, Noun, Valency
 from pysim.mdn.network import ranges
 from pysim.mdn.sentences import JapaneseSentence
@@ -87,7 +87,7 @@ class Candidates:
     def fact(self, name: str) -> FactColumn:
         if name in self._pairs:
             return self._pairs[name]
-        values, which = self.context.of_places(*(OF_MODIFIER | OF_HEAD)[name])
+        values, which = self.context.of_places(name)
         return FactColumn(values, self.spread(name, which))
 
     def spread(self, fact: str, numbers: Integers) -> Integers:

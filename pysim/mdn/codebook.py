@@ -9,9 +9,7 @@ import numpy as np
 
 from pysim.fixed import Integers
 from pysim.mdn.candidates import Candidates
-from pysim.mdn.facts import OF_HEAD, OF_MODIFIER, numbered
-
-_OF_PLACES = OF_MODIFIER | OF_HEAD
+from pysim.mdn.facts import OF_ONE_END, numbered
 
 
 class Codebook:
@@ -21,7 +19,7 @@ class Codebook:
         # Facts that read one trait, of whichever bunsetsu, share a dictionary.
         self._facts: dict[str, list[str]] = {}
         for fact in known:
-            self._facts.setdefault(_OF_PLACES.get(fact, (fact,))[0], []).append(fact)
+            self._facts.setdefault(OF_ONE_END.get(fact, (fact,))[0], []).append(fact)
         self._numbers: dict[str, dict[str, int]] = {}
         self._codes: dict[str, Integers] = {}
         for source, facts in self._facts.items():
@@ -36,10 +34,10 @@ class Codebook:
         """For a fact of one end, a code for each place; for one of both, for each candidate."""
         found = {}
         for source, facts in self._facts.items():
-            if facts[0] in _OF_PLACES:
+            if facts[0] in OF_ONE_END:
                 numbers = candidates.context.traits[source].looked_up(self._numbers[source])
                 for fact in facts:
-                    shift = _OF_PLACES[fact][1]
+                    shift = OF_ONE_END[fact][1]
                     codes = self._codes[fact].take(numbers)
                     found[fact] = np.roll(codes, -shift) if shift else codes
             else:

@@ -32,7 +32,6 @@ _CORE_SETS = ["".join(p for k, p in enumerate(_CORE) if bits >> k & 1) for bits 
 _CHAINED_FORMS = ("continuative", "te", "final")
 _CLAUSE_FORMS = ("continuative", "te", "conditional", "quoted", "conjunctive")
 
-
 # What facts are made of: the traits of one bunsetsu. These come from its shape.
 _SHAPE_TRAITS: dict[str, Callable[[Shape], str]] = {
     **{name: attrgetter(name) for name in ("suffix", "pos", "kind", "voice", "form", "ending")},
@@ -66,13 +65,14 @@ OF_HEAD = {
     **{"clauses_after": ("clauses_after", 0), "before_verb": ("outline", -1)},
     **{"next_ending": ("outline", 1), "next_word": ("word", 1)},
 }
+OF_ONE_END = OF_MODIFIER | OF_HEAD
 OF_PAIR = (
     *("distance", "rank", "commas", "clause_comma_rank", "passed_form", "first_passed"),
     *("passed_comma", "topic_between", "subject_between", "same_between", "same_beyond"),
     *("own_particles", "brackets", "shared", "suits", "nearer", "alike"),
     *("case", "precedence", "fit"),
 )
-FACTS = (*OF_MODIFIER, *OF_HEAD, *OF_PAIR)
+FACTS = (*OF_ONE_END, *OF_PAIR)
 # The values of those facts that have few.
 CHOICES: dict[str, Sequence[str]] = {
     **dict.fromkeys(("topic", "comma", "first", "topic_before", "verb_comma", "embedded"), _YES),
@@ -171,7 +171,9 @@ class Context:
     def has(self, trait: str, *values: str) -> Flags:
         return self.traits[trait].among(*values)
 
-    def of_places(self, trait: str, shift: int) -> FactColumn:
+    def of_places(self, fact: str) -> FactColumn:
+        """A fact of one end, for each place."""
+        trait, shift = OF_ONE_END[fact]
         values, which = self.traits[trait]
         return FactColumn(values, np.roll(which, -shift) if shift else which)
 

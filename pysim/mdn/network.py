@@ -81,7 +81,7 @@ class LinkList(NamedTuple):
 
 class CandidateNetwork(NamedTuple):
     nodes: Integers  # a row for each node, with the fields of `Node`
-    drives: Numbers  # act * DELTA1 * n: what its level parameter adds to a node at each step
+    drives: Numbers  # added to each level at each step: the paper's act * DELTA1 * n
 
     def quantised(self) -> CandidateNetwork:
         return CandidateNetwork(self.nodes, quantise(self.drives, 1, DRIVES))

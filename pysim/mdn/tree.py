@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pysim.mdn.bunsetsu import COORDINATORS, Bunsetsu
+from pysim.mdn.bunsetsu import COORDINATORS, Bunsetsu, Shape
 from pysim.mdn.sentences import JapaneseSentence
 
 
@@ -24,7 +24,7 @@ def complete_tree(
             continue
         limit = min([end for start, end in arcs if start < at < end], default=-1)
         for head in _open_heads(at, limit, farthest):
-            if _can_modify(bunsetsu[at], bunsetsu[head], adjacent=head == at + 1):
+            if _can_modify(bunsetsu[at], bunsetsu[head].shape, adjacent=head == at + 1):
                 break
         heads[at] = farthest[at] = head
     return heads
@@ -38,26 +38,19 @@ def _open_heads(at: int, limit: int, farthest: Mapping[int, int]) -> Iterator[in
         yield head
 
 
-def _can_modify(modifier: Bunsetsu, head: Bunsetsu, *, adjacent: bool) -> bool:
-    if (
-        modifier.shape.form == "adnominal"
-        or modifier.shape.kind == "determiner"
-        or modifier.shape.ending == "の"
-    ):
-        return head.shape.kind == "noun"
-    if modifier.shape.kind == "conjunction":
-        return head.shape.last or modifier.text.startswith(COORDINATORS)
-    is_adverbial = modifier.head.pos.endswith(("副詞可能", "助数詞可能", "助数詞"))
-    if modifier.shape.kind == "noun" and not modifier.shape.is_predicate and not is_adverbial:
-        return head.shape.kind == "noun"
-    if not head.shape.is_predicate:
+def _can_modify(bunsetsu: Bunsetsu, head: Shape, *, adjacent: bool) -> bool:
+    modifier = bunsetsu.shape
+    if modifier.form == "adnominal" or modifier.kind == "determiner" or modifier.ending == "の":
+        return head.kind == "noun"
+    if modifier.kind == "conjunction":
+        return head.last or bunsetsu.text.startswith(COORDINATORS)
+    if modifier.is_plain_noun:
+        return head.kind == "noun"
+    if not head.is_predicate:
         return False
-    if head.shape.closes and head.shape.form == "quoted":
+    if head.closes and head.form == "quoted":
         return True
-    if modifier.shape.comma or modifier.shape.form in ("conjunctive", "conditional"):
-        return head.shape.last or (
-            head.shape.comma and head.shape.form not in ("adnominal", "adverbial")
-        )
-    return (
-        head.shape.kind == "verb" or adjacent or head.shape.form not in ("adnominal", "adverbial")
-    )
+    is_clause = head.form not in ("adnominal", "adverbial")
+    if modifier.comma or modifier.form in ("conjunctive", "conditional"):
+        return head.last or (head.comma and is_clause)
+    return head.kind == "verb" or adjacent or is_clause

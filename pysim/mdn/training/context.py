@@ -10,7 +10,7 @@ import scipy.sparse
 from pysim.fixed import Integers
 from pysim.mdn.candidates import Candidates
 from pysim.mdn.context_rule import ContextRule, FactVocabulary
-from pysim.mdn.facts import OF_HEAD, OF_MODIFIER, OF_PAIR
+from pysim.mdn.facts import OF_ONE_END, OF_PAIR
 from pysim.mdn.network import Numbers
 from pysim.mdn.selection import run_starts
 from pysim.mdn.training.adam import Adam
@@ -29,8 +29,7 @@ class ContextFit:
     def __init__(self, candidates: Candidates) -> None:
         self._candidates = candidates
         columns = {fact: candidates.fact(fact) for fact in OF_PAIR}
-        for fact, source in (OF_MODIFIER | OF_HEAD).items():
-            columns[fact] = candidates.context.of_places(*source)
+        columns |= {fact: candidates.context.of_places(fact) for fact in OF_ONE_END}
         common = {
             fact: sorted(compress(values, np.bincount(which) >= MIN_COUNT))
             for fact, (values, which) in columns.items()
