@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from pysim.engine.jit import kernel
 from pysim.marcus.dependency.classifier import CEILING, Classifier, FloatWeights, table_heights
 from pysim.marcus.dependency.inference import Array
 from pysim.marcus.dependency.recipes import Recipe
 from pysim.marcus.dependency.vocabulary import Feature
 
 _NOISE = 1 << 21
+_compiled = partial(kernel, fastmath=True, error_model="numpy")
 
 
 class LabelledSteps(NamedTuple):
@@ -135,7 +137,7 @@ def _products(matrices: Sequence[Any], tables: Sequence[Array]) -> list[Array]:
     return [t if m is None else m @ t for m, t in zip(matrices, tables, strict=True)]
 
 
-@njit(cache=True, fastmath=True)
+@_compiled
 def _activate(sums: Array, bias: Array, mask: Array) -> Array:
     """Turn `sums` into activations in place, and return their slopes."""
     slopes = np.empty_like(sums)
@@ -148,7 +150,7 @@ def _activate(sums: Array, bias: Array, mask: Array) -> Array:
     return slopes
 
 
-@njit(cache=True, fastmath=True)
+@_compiled
 def _scatter(gradient: Array, values: Array, error: Array, column: int) -> int:
     """Add the error of each feature, from `column` on, to its value's row. Returns the end."""
     width = gradient.shape[1]
@@ -160,7 +162,7 @@ def _scatter(gradient: Array, values: Array, error: Array, column: int) -> int:
     return int(column + values.shape[1] * width)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@_compiled
 def _adamw(
     array: Array, gradient: Array, mean: Array, square: Array, step: np.float32, keep: np.float32
 ) -> None:
