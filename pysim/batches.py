@@ -7,9 +7,6 @@ from typing import TypeVar
 
 from pysim.errors import ParsegateError
 
-BATCH = 128
-"""The sentences that a neural parser takes at a time, unless each must be answered at once."""
-
 _Item = TypeVar("_Item")
 
 

@@ -14,7 +14,7 @@ from pysim.marcus.paper.wire import PaperWire
 from pysim.modelfile import read_model
 from pysim.text.files import PathLike
 
-# Dependency models need Numba, which takes longer to import than the papers' parser takes to run.
+# A rule model's command should not wait while the dependency parser is imported.
 if TYPE_CHECKING:
     from pysim.marcus.dependency.model import DependencyModel
     from pysim.marcus.dependency.wire import DependencyWire

@@ -17,7 +17,8 @@ from pysim.marcus.dependency.vocabulary import RESERVED
 
 __all__ = ["compiled", "guess", "parse_all"]
 
-# From here on, a function that is `compiled` can call these.
+# From here on, a function that is `compiled` can call these. Numba's cache watches only the
+# caller's file, so after editing one of them, delete `__pycache__`.
 for _rule in (advance, allowed, arcs_lost, observe, observe_window):
     register_jitable(forceinline=True)(_rule)
 
