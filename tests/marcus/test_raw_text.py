@@ -67,6 +67,7 @@ def test_lines_are_split_or_joined_as_asked(command, split, texts):
             "( 1/2/03 , 5:00 - 8:30 ) 猫が走る ! should n't 've",
         ),
         ("ewt", "(www.x.org/a_(b)), @ann #fun .5", "( www.x.org/a_(b) ) , @ann #fun .5"),
+        ("ewt", "My Ph.D., at (x.edu/a-b), is done", "My Ph.D. , at ( x.edu/a-b ) , is done"),
         ("atis", "I'd leave St. Louis at 5 o'clock", "I 'd leave St. Louis at 5 o'clock"),
     ],
 )
@@ -130,10 +131,11 @@ def test_a_model_without_a_tagger_needs_every_tag(tmp_path):
         marcus.parse("she ate", model)
 
 
-def test_the_float_tagger_and_parser_nearly_equal_the_integers():
+@pytest.mark.parametrize("model", ["atis", "ewt"])  # only atis has floats of its own
+def test_the_float_tagger_and_parser_nearly_equal_the_integers(model):
     sentences = [without_tags(each) for each in parse_conllu(toy_treebank(3, 0).split("\n"))]
     for each in (FLIGHTS, *sentences[:1]):
-        real, fixed = (marcus.parse(each, "ewt", engine=e) for e in ("float", "model"))
+        real, fixed = (marcus.parse(each, model, engine=e) for e in ("float", "model"))
         assert real.to_conllu() == fixed.to_conllu()
 
 

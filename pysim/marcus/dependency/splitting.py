@@ -16,7 +16,8 @@ from pysim.marcus.reading import chunks_of
 from pysim.text.treebank import Sentence, Word
 
 _LONGEST_JOIN = 6
-_ADDRESS = re.compile(r"(\W*+)((?:\w+://|www\.|[\w.+%-]+@)(?:.*[\w/])?)(.*)")
+_ADDRESS_START = r"\w+://|www\.|[\w.+%-]+@|[\w.-]+\.(?:com|org|net|edu|gov|co\.uk)/"
+_ADDRESS = re.compile(rf"(\W*+)((?:{_ADDRESS_START})(?:.*[\w/])?)(.*)")
 # Unicode's words, but times, dates, rows of one sign and scripts without spaces are left whole.
 _PIECE = r"""(?wsx)
     (?<=\pL\.\pL)\.(?!\.\.) | ^\.\d+\b | [.?!]+ | [:;=]-?[()] | \p{Regional_Indicator}{2}
@@ -37,7 +38,7 @@ _CUT = re.compile(
     re.IGNORECASE,
 )
 _WHOLE = re.compile(
-    rf"(?:[A-Za-z]\.){{2,}}|[A-Z]\.|[A-Z]+&[A-Z]+|(?i:{_CLITICS})"
+    rf"(?:[A-Za-z]\.){{2,}}|(?:[A-Z][a-z]?\.){{2,}}|[A-Z]\.|[A-Z]+&[A-Z]+|(?i:{_CLITICS})"
     r"|(?i:anti|co|counter|ex|inter|mid|multi|neo|non|post|pre|pro|re|semi|sub)-\w+"
 )
 _CLOSING = frozenset(')]"”')
