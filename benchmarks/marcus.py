@@ -5,7 +5,8 @@ between two recipes for `ewt`, whose scores may therefore flatter it a little. F
 F1 scores, with words matched by their place; EWT's text is its paragraphs. Times are CPU time on
 one core, and a whole command includes start-up. Cores are simulated on every sentence, and placed
 and routed with one seed; on the iCE40, LUT counts logic cells. No training seed in `seeds` was
-used to choose a setting.
+used to choose a setting. The million words are dev repeated, which suits our caches of words
+better than new text would. "First s" includes Numba's compiling, done once after installing.
 
 Set MARCUS_PEER_PYTHON to a Python that has `ufal.udpipe` and `da4ml`, to measure them in the same
 run. UDPipe is told that each line is a sentence, and also gives lemmas. At its fastest, it cuts
@@ -125,7 +126,7 @@ def training(_: Path) -> Rows:
 
 
 def software(scratch: Path) -> Rows:
-    """Raw text to CoNLL-U; parser; dev LAS; s for dev; s for 1 million words of it; words/s"""
+    """Raw text to CoNLL-U; parser; dev LAS; s for dev; s for 1 million words; words/s; first s"""
     output = scratch / "out.conllu"
     for name in TREEBANKS:
         truth = read_treebank(split(name, "dev"))
@@ -133,7 +134,7 @@ def software(scratch: Path) -> Rows:
         copies, text = round(1_000_000 / words), "\n".join(raw_text(truth)) + "\n"
         (scratch / "dev.txt").write_text(text, encoding="utf-8")
         (scratch / "large.txt").write_text(text * copies, encoding="utf-8")
-        commands = {name: partial(_parse_file, name)}
+        commands = {name: partial(_parse_file, name, numba_cache=scratch / name)}
         if PEER_PYTHON and name == "atis":
             model = Path(os.environ.get("UDPIPE_MODEL", scratch / "atis.udpipe"))
             if not model.exists():
@@ -150,18 +151,19 @@ def software(scratch: Path) -> Rows:
             ]
             row: list[object] = [title, f"{score(truth, found).las:.2f}", small]
             if title.endswith("as it comes"):  # which would take minutes
-                yield [*row, "", ""]
+                yield [*row, "", "", ""]
                 continue
             large = partial(command, source=scratch / "large.txt", target=output)
-            # Numba compiles once after installing, and that is no part of a later command.
-            seconds = cpu_seconds(large, repeats=2 if title == name else 1)
-            yield [*row, seconds, copies * words / seconds]
+            first = cpu_seconds(large, repeats=1) if title == name else ""
+            seconds = cpu_seconds(large, repeats=1)
+            yield [*row, seconds, copies * words / seconds, first]
 
 
-def _parse_file(model: str, source: Path, target: Path) -> None:
+def _parse_file(model: str, source: Path, target: Path, numba_cache: Path) -> None:
     command = [sys.executable, "-m", "parsegate", "marcus", "parse", source, "--model", model]
     with target.open("wb") as file:
-        subprocess.run(command, stdout=file, check=True)
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(numba_cache)}
+        subprocess.run(command, stdout=file, env=environment, check=True)
 
 
 class _Layers(wiring.Component):
