@@ -13,7 +13,7 @@ In ours, a node with one child or none gets its list of `children` when that is 
 second column also reads them all. Parsegate pauses Python's cycle collector while it builds a tree,
 and Lark does not, so Lark is also timed with it paused. Lark's trees are timed but not compared.
 The corpus has only 109 TOML files and 7 SIP messages, which are drawn at random to fill the input.
-Two threads are timed by the wall clock, so that table needs a quiet machine.
+One thread and two take turns by the wall clock, until the call returns; that needs a quiet machine.
 Name tables as arguments to run only those.
 """
 
@@ -28,7 +28,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -233,6 +232,12 @@ def scan_rows() -> Iterator[Row]:
         yield [name, *(len(text) / 1e3 / cpu_seconds(job, repeats=1) for job in jobs)]
 
 
+def wall_seconds(job: Callable[[object], object], given: object) -> float:
+    start = time.perf_counter()
+    _kept = job(given)  # freeing it is no part of the call
+    return time.perf_counter() - start
+
+
 def thread_rows() -> Iterator[Row]:
     cases = [
         ("URI", "1,000,000 URIs, `accepts_lines`", "accepts_lines", as_lines(uris()) * 10),
@@ -247,11 +252,9 @@ def thread_rows() -> Iterator[Row]:
     ]
     for grammar, name, method, given in cases:
         size = len(given) if isinstance(given, bytes) else sum(map(len, given))
-        rates = []
-        for threads in (1, 2):
-            job = getattr(Parser(parser_for(grammar).grammar, threads=threads), method)
-            runs = timeit.repeat(partial(job, given), timer=time.perf_counter, number=1, repeat=10)
-            rates.append(size / 1e6 / min(runs))
+        jobs = [getattr(Parser(parser_for(grammar).grammar, threads=n), method) for n in (1, 2)]
+        turns = [[wall_seconds(job, given) for job in jobs] for _ in range(30)]
+        rates = [size / 1e6 / min(runs) for runs in zip(*turns, strict=True)]
         yield [name, *rates, rates[1] / rates[0]]
 
 

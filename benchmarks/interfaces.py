@@ -2,12 +2,12 @@
 
 The command's times include its start-up. Each row runs first in Python at the usual size, so that
 column is a first call: it also pays for loading Numba or for compiling with Verilator, whose
-program `parse` then keeps in the user's cache folder. `verify` compiles every time.
+program `parse` then keeps in the user's cache folder. ccache already holds Verilator's own library;
+without it, each compiling takes some 8 to 12 seconds more.
 The second table uses a made-up language of nested settings, with sentences of 20 to 99 bytes, and
 the treebanks' development texts. Python works out what the command prints, but does not print it.
-There, Python first needs Numba for the larger `--capture`, which pays for loading it and for
-compiling any kernels that are not cached; later rows do not. Arguments choose the tables:
-`basic`, `settings`.
+The first row that needs Numba in Python pays for loading it; later rows do not. Arguments choose
+the tables: `basic`, `settings`.
 """
 
 from __future__ import annotations

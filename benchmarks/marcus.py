@@ -125,6 +125,14 @@ def training(_: Path) -> Rows:
         yield [name, cpu_time() - start, f"{marcus.evaluate(split(name, 'dev'), model).las:.2f}"]
 
 
+def atis_seeds(_: Path) -> Rows:
+    """Atis by training seed, of which 0 is shipped; seed; dev LAS, gold tags; from text"""
+    for seed in range(5):
+        model = marcus.train_treebank(split("atis", "train"), seed=seed)
+        found = (marcus.evaluate(split("atis", "dev"), model, given=g) for g in ("tags", "text"))
+        yield [seed, *(f"{each.las:.2f}" for each in found)]
+
+
 def software(scratch: Path) -> Rows:
     """Raw text to CoNLL-U; parser; dev LAS; s for dev; s for 1 million words; words/s; first s"""
     output = scratch / "out.conllu"
@@ -258,7 +266,7 @@ def atis_core(scratch: Path) -> Rows:
     yield _core("atis", "ecp5-85k-6", sentences, scratch)
 
 
-TABLES = (tables, seeds, accuracy, training, software, parallel, paper_core, atis_core)
+TABLES = (tables, seeds, accuracy, training, atis_seeds, software, parallel, paper_core, atis_core)
 
 
 def main(names: list[str] | None = None) -> None:
