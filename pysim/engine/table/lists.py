@@ -30,26 +30,25 @@ _bytes = _external("PyBytes_AsString", 1)
 _size = _external("PyBytes_Size", 1)
 _copy = _external("memcpy", 3)
 _clear_error: Any = types.ExternalFunction("PyErr_Clear", types.void())
-_append: Any = types.ExternalFunction("PyList_Append", types.intc(types.intp, types.intp))
+_hold: Any = types.ExternalFunction("Py_IncRef", types.void(types.intp))
+_set_item: Any = types.ExternalFunction("PyList_SetItem", types.intc(*[types.intp] * 3))
 _kernel_with_gil = partial(kernel, nogil=False, _nrt=False)
 
 
 def verdicts(parts: Iterable[bytes]) -> list[bool]:
-    """Whether each status is ACCEPT."""
-    found: list[bool] = []
-    for statuses in parts:
-        if not _extend(id(found), np.frombuffer(statuses, np.uint8), id(True), id(False)):
-            raise MemoryError
+    """Whether each status is ACCEPT. Repeating the commoner answer is quicker than appending."""
+    accepted = np.frombuffer(b"".join(parts), np.uint8) == ACCEPT
+    usual = 2 * int(np.count_nonzero(accepted)) > len(accepted)
+    found = [usual] * len(accepted)
+    _set_items(id(found), np.flatnonzero(accepted != usual), id(not usual))
     return found
 
 
 @_kernel_with_gil
-def _extend(found: int, statuses: Bytes, true: int, false: int) -> bool:
-    for status in statuses:
-        if _append(found, true if status == ACCEPT else false):
-            _clear_error()
-            return False
-    return True
+def _set_items(found: int, places: Offsets, value: int) -> None:
+    for place in places:
+        _hold(value)  # the list takes over this reference
+        _set_item(found, place, value)
 
 
 def joined(sentences: Sequence[Any], part: range, usual_size: int) -> Bytes:
