@@ -1,7 +1,6 @@
 """python -m benchmarks.figures writes docs/figures.md from the stored results, measuring nothing.
 
-A topic's method is its module's docstring. A table that has a `release` was measured with that
-release; measuring it again replaces it, mark and all.
+A topic's method is its module's docstring.
 """
 
 from __future__ import annotations
@@ -31,10 +30,9 @@ INTRODUCTION = """\
 - **Nothing was measured on a board.** Area and clock rate are nextpnr's, after placing and routing;
   another seed moves the clock rate by about a tenth. Clocks are counted in simulation.
   [The terms](terms.md) have a page of their own.
-- **Software times are CPU time** on a 2-core AMD EPYC virtual machine. Tables that name no release
-  were measured while it was loaded with other jobs, so expect their times to vary.
+- **Software times are CPU time** on a 2-core AMD EPYC virtual machine, often with other jobs on
+  it. They vary up to twofold between runs, so compare only within a table.
 - **A first call costs more** than the steady rate, and has its own column or row.
-- A table that names a release has not been measured with today's code.
 
 `make benchmark` measures everything again, which takes hours, and rewrites this page;
 `make benchmark TOPICS="cores folded"` picks topics. It needs `PARSEGATE_CORPUS`, the folder of
@@ -75,8 +73,7 @@ def _section(topic: str) -> Iterator[str]:
         return
     for title, table in json.loads(path.read_text(encoding="utf-8")).items():
         yield f"### {title}"
-        release = f", at release {table['release']}" if "release" in table else ""
-        yield f"From {command}{release}."
+        yield f"From {command}."
         yield _table(table["header"], table["rows"])
     if topic in PLOTS:
         yield PLOTS[topic]
