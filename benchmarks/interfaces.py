@@ -2,8 +2,8 @@
 
 The command's times include its start-up. Each row runs first in Python at the usual size, so that
 column is a first call: it also pays for loading Numba or for compiling with Verilator, whose
-program `parse` then keeps in the user's cache folder. That folder is empty at the start, so the first
-`verify` and the first `parse` also compile Verilator's own library, which ccache then keeps.
+program `parse` then keeps in the user's cache folder. Empty that folder first. The first `verify`
+and the first `parse` then also compile Verilator's own library, which ccache keeps.
 The second table uses a made-up language of nested settings, with sentences of 20 to 99 bytes, and
 the treebanks' development texts. Python works out what the command prints, but does not print it.
 The first row that needs Numba in Python pays for loading it; later rows do not. Arguments choose
