@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import repeat
 from operator import getitem, length_hint
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from pysim.engine import choice
 from pysim.engine.choice import LONGEST_SINGLE, SHORTEST_FOR_TABLE
@@ -36,7 +36,6 @@ _ACCEPTED = bytes(value == Status.ACCEPT for value in range(256))
 
 WORK_IN_ADVANCE = 3_000
 
-T = TypeVar("T")
 Sentences = Sequence[SentenceLike | Encoded]
 
 
@@ -117,12 +116,14 @@ class Dispatcher:
 
     def statuses(self, sentences: Sentences, *, bulk: bool = False) -> bytes:
         """`bulk` says that the caller wants the steady rate, and expects to wait for it."""
-        return self._by_table(sentences, _statuses, (), bulk) or self._in_chunks(sentences, bulk)
+        if parts := self._by_table(sentences, bulk=bulk):
+            return b"".join(statuses for statuses, _ in parts)
+        return self._in_chunks(sentences, bulk)
 
     def verdicts(self, sentences: Sentences) -> list[bool]:
         """In bulk, whether each is accepted."""
-        if found := self._by_table(sentences, _verdicts, (), True):
-            return found
+        if parts := self._by_table(sentences, bulk=True):
+            return _verdicts(parts)
         flags = self._in_chunks(sentences, True).translate(_ACCEPTED)
         return cast(list[bool], memoryview(flags).cast("?").tolist())
 
@@ -138,7 +139,8 @@ class Dispatcher:
 
     def fields(self, sentences: Sentences, paths: Paths) -> Judged | None:
         """If the table serves: the statuses and the fields, in one pass."""
-        return self._by_table(sentences, _with_fields, paths, False)
+        parts = self._by_table(sentences, paths)
+        return _with_fields(parts) if parts else None
 
     def _in_chunks(self, sentences: Sentences, bulk: bool) -> bytes:
         if bulk:
@@ -147,13 +149,9 @@ class Dispatcher:
         return b"".join(self._without_table(sentences[i : i + CHUNK_SENTENCES]) for i in firsts)
 
     def _by_table(
-        self,
-        sentences: Sentences,
-        gather: Callable[[Iterable[Judged]], T],
-        paths: Paths,
-        bulk: bool,
-    ) -> T | None:
-        """`gather` takes the parts in order, while other threads judge further ones."""
+        self, sentences: Sentences, paths: Paths = (), *, bulk: bool = False
+    ) -> list[Judged] | None:
+        """If the table serves: the statuses and fields of each part of the batch."""
         if self._number or not sentences:
             return None
         sample = sentences[:: 1 + len(sentences) // 16]
@@ -165,11 +163,11 @@ class Dispatcher:
         from pysim.engine.table.batches import judge_texts
 
         with suppress(TypeError):  # they are not all text, or all bytes
-            return gather(judge_texts(machine, sentences, size, self._max_len, self._threads))
+            return judge_texts(machine, sentences, size, self._max_len, self._threads)
         texts = list(map(self._as_bytes, sentences))
         if None in texts:  # some have alternatives
             return None
-        return gather(judge_texts(machine, texts, size, self._max_len, self._threads))
+        return judge_texts(machine, texts, size, self._max_len, self._threads)
 
     def _without_table(self, sentences: Sentences) -> bytes:
         done = self._by_automaton(sentences)
@@ -243,10 +241,6 @@ class Dispatcher:
         while (index := found.find(UNDECIDED, index + 1)) >= 0:
             found[index] = self.status(sentences[index], True)
         return bytes(found)
-
-
-def _statuses(parts: Iterable[Judged]) -> bytes:
-    return b"".join(statuses for statuses, _ in parts)
 
 
 def _verdicts(parts: Iterable[Judged]) -> list[bool]:

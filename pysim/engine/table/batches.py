@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ np.empty(16 * PART_BYTES, np.uint8)
 
 def judge_texts(
     machine: TableMachine, texts: Sequence[Any], size: int, max_len: int, threads: int
-) -> Iterator[Judged]:
+) -> list[Judged]:
     """Part by part, the statuses and fields of sentences of about `size` bytes in all.
 
     Raises TypeError unless all are text, or all bytes.
@@ -56,7 +56,7 @@ def _judged(machine: TableMachine, texts: Sequence[Any], part: range, max_len: i
     return machine.judge(data, ends, max_len)
 
 
-def judge_lines(machine: TableMachine, data: bytes, max_len: int, threads: int) -> Iterator[Judged]:
+def judge_lines(machine: TableMachine, data: bytes, max_len: int, threads: int) -> list[Judged]:
     """Part by part, the statuses of lines that end with LF or CRLF. The last need not."""
     cuts = [0]
     while cuts[-1] < len(data):
