@@ -3,7 +3,8 @@
 Times are CPU seconds for the whole of `verify --formal`, with Yosys already compiled. A one-gate
 mutant has one bit of one operator in its Verilog stuck, inverted or given another operator. In the
 bounded table, whether it changes a verdict is judged apart from the proof, by simulating it beside
-the original on over 100,000 sentences, one at a time.
+the original on over 100,000 sentences, one at a time. A mutant that changes no response is rightly
+proved, as when a URI core loses a way to read an IPv4 address, which is also a host name.
 """
 
 from __future__ import annotations
